@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+set -euo pipefail
+
+export MINIO_ROOT_USER=$AWS_ACCESS_KEY_ID MINIO_ROOT_PASSWORD=$AWS_SECRET_ACCESS_KEY MINIO_REGION=$AWS_REGION
+export MINIO_BROWSER=off MINIO_UPDATE=off MINIO_SCANNER_SPEED=slowest
+# The data dies with the run, so nothing is gained by waiting for the disk.
+export MINIO_API_ODIRECT=off
+# Without this, MinIO refuses a folder on the same disk as the system.
+export MINIO_CI_CD=on
+
+mkdir -p data
+exec "$ICETRIAL_PREFIX/env/bin/minio" server --quiet --certs-dir certs --address "$ICETRIAL_HOST:$ICETRIAL_PORT" data
