@@ -1,0 +1,113 @@
+// Command icetrial tells whether a team's engines survive the upgrade of an
+// Iceberg table from format v2 to v3, by running them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/icetrial/icetrial/internal/yamlfile"
+)
+
+// Exit statuses.
+const (
+	statusOK        = 0
+	statusFindings  = 1
+	statusBadInput  = 2
+	statusCannotSay = 3
+)
+
+// commands is filled by each command's file.
+var commands []func() *cobra.Command
+
+// exitError ends the program with a status. Its cause, if any, is printed.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e *exitError) Error() string {
+	if e.cause == nil {
+		return fmt.Sprintf("exit status %d", e.status)
+	}
+	return e.cause.Error()
+}
+
+func (e *exitError) Unwrap() error { return e.cause }
+
+// badInput gives err status 2. Any other error that a command returns gets status 3.
+func badInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &exitError{status: statusBadInput, cause: err}
+}
+
+// exitWith ends a command whose output has already said why.
+func exitWith(status int) error {
+	if status == statusOK {
+		return nil
+	}
+	return &exitError{status: status}
+}
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root, started := newRoot(), false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		started = true
+		return badInput(errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()))
+	}
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return statusOK
+	}
+	exit := &exitError{status: statusCannotSay, cause: err}
+	if !errors.As(err, &exit) && !started {
+		exit.status = statusBadInput
+	}
+	if exit.cause != nil {
+		fmt.Fprintln(os.Stderr, "icetrial:", strings.TrimSpace(err.Error()))
+	}
+	return exit.status
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "icetrial",
+		Short: "Find out whether your engines survive an Iceberg v2 to v3 upgrade",
+		Long: `icetrial starts an object store, a REST catalog and real engines, creates v2 tables,
+upgrades them, forces deletion vectors, and records what each engine reads and writes.
+
+Exit status: 0 nothing beyond the known failures, or GO; 1 findings, or NO-GO;
+2 bad input; 3 could not tell.`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(suggestFlag)
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+func suggestFlag(cmd *cobra.Command, err error) error {
+	unknown := new(pflag.NotExistError)
+	if !errors.As(err, &unknown) {
+		return err
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+	return errors.New(yamlfile.Unknown("flag", "--"+unknown.GetSpecifiedName(), names))
+}

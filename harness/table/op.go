@@ -1,0 +1,194 @@
+package table
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Table names a table and describes it as it stands before an operation.
+type Table struct {
+	Namespace []string `json:"namespace"`
+	Name      string   `json:"name"`
+	// Columns and PartitionBy are the current ones; for Create, the ones to create.
+	Columns     []Column         `json:"columns"`
+	PartitionBy []PartitionField `json:"partition_by,omitempty"`
+	// Location is the table's folder. Create must put the table there.
+	Location string `json:"location,omitempty"`
+	// Cached asks the engine to keep its default caches on, and to hold on to the
+	// table between calls as a long-lived application would.
+	Cached bool `json:"cached,omitempty"`
+}
+
+// PartitionField is one field of a partition spec.
+type PartitionField struct {
+	Column string `json:"column"`
+	// Transform is identity, year, month, day, hour, bucket or truncate.
+	Transform string `json:"transform"`
+	// Width is the number of buckets, or the width to truncate to.
+	Width int `json:"width,omitempty"`
+}
+
+// String spells the field as scenarios do: city, day(ts), bucket(4, id).
+func (p PartitionField) String() string {
+	switch {
+	case p.Transform == "identity":
+		return p.Column
+	case p.Width > 0:
+		return fmt.Sprintf("%s(%d, %s)", p.Transform, p.Width, p.Column)
+	}
+	return fmt.Sprintf("%s(%s)", p.Transform, p.Column)
+}
+
+// Field is a column, or a field of a struct column at any depth.
+type Field struct {
+	Path []string `json:"path"`
+	Type Type     `json:"type"`
+}
+
+// String joins the path with dots.
+func (f Field) String() string { return strings.Join(f.Path, ".") }
+
+// Comparison is the test that a Condition makes.
+type Comparison string
+
+// The comparisons. As in SQL, a null passes only IsNull.
+const (
+	Eq      Comparison = "eq"
+	Ne      Comparison = "ne"
+	Lt      Comparison = "lt"
+	Le      Comparison = "le"
+	Gt      Comparison = "gt"
+	Ge      Comparison = "ge"
+	In      Comparison = "in"
+	IsNull  Comparison = "is-null"
+	NotNull Comparison = "not-null"
+)
+
+// Condition tests one field. Values holds no null and no NaN: several values
+// for In, none for the null tests, otherwise one.
+type Condition struct {
+	Field  Field      `json:"field"`
+	Is     Comparison `json:"is"`
+	Values []Value    `json:"values,omitempty"`
+}
+
+// Predicate holds when all of its conditions do, so an empty one matches every row.
+type Predicate []Condition
+
+// Assignment gives a top-level column a value.
+type Assignment struct {
+	Column Column `json:"column"`
+	Value  Value  `json:"value"`
+}
+
+// OpKind names an operation that an engine can be asked to make.
+type OpKind string
+
+// The operations, each with the fields of Op that it uses.
+const (
+	// Create makes the table at FormatVersion, with Properties.
+	Create OpKind = "create"
+	// SetProperties sets Properties, which never include the format version.
+	SetProperties OpKind = "set-properties"
+	// Insert appends Rows or Generate in one commit. They hold Columns; the
+	// engine must fill any other column of the table by itself. It writes one
+	// file for each partition, unless Files asks for that many.
+	Insert OpKind = "insert"
+	// Delete removes the rows that match Where.
+	Delete OpKind = "delete"
+	// Update applies Set to the rows that match Where.
+	Update OpKind = "update"
+	// Merge replaces the rows whose Key equals that of one of Rows, and inserts
+	// the other Rows. They hold Columns, which are all the table's. No key is null.
+	Merge OpKind = "merge"
+	// EqualityDelete commits an equality delete file for Key, whose values are in
+	// Rows. With Set, which gives the source column of each identity partition
+	// field, it applies to that partition; without, to the whole table.
+	EqualityDelete OpKind = "equality-delete"
+	// Upgrade sets the format version to FormatVersion, which may be lower than the table's.
+	Upgrade OpKind = "upgrade"
+	// AddColumn adds Column at the end. Its Default is both the initial and the write default.
+	AddColumn OpKind = "add-column"
+	// DropColumn drops Column.
+	DropColumn OpKind = "drop-column"
+	// RenameColumn renames Column to Name.
+	RenameColumn OpKind = "rename-column"
+	// WidenColumn changes the column named Column.Name to Column.Type.
+	WidenColumn OpKind = "widen-column"
+	// SetDefault changes the write default of the column named Column.Name to Column.Default.
+	SetDefault OpKind = "set-default"
+	// Repartition replaces the partition spec with PartitionBy, which may be empty.
+	Repartition OpKind = "repartition"
+	// Compact rewrites the data files, however small, and applies their deletes.
+	Compact OpKind = "compact"
+	// RewriteManifests rewrites the manifests.
+	RewriteManifests OpKind = "rewrite-manifests"
+	// RewriteDeletes rewrites the position deletes, as vectors on v3.
+	RewriteDeletes OpKind = "rewrite-deletes"
+	// ExpireSnapshots keeps only the snapshot at the head of each branch and tag, and deletes the files that it frees.
+	ExpireSnapshots OpKind = "expire-snapshots"
+	// RemoveOrphans deletes the files under the table's location that it does not use, however new.
+	RemoveOrphans OpKind = "remove-orphans"
+	// Branch creates the branch Name at the current snapshot, which is Snapshot.
+	Branch OpKind = "branch"
+	// Rollback makes Snapshot, an ancestor, the current snapshot.
+	Rollback OpKind = "rollback"
+)
+
+// Op is one change to a table.
+type Op struct {
+	Kind          OpKind            `json:"kind"`
+	FormatVersion int               `json:"format_version,omitempty"`
+	Properties    map[string]string `json:"properties,omitempty"`
+	Columns       []Column          `json:"columns,omitempty"`
+	Rows          []Row             `json:"rows,omitempty"`
+	Generate      *Generate         `json:"generate,omitempty"`
+	Files         int               `json:"files,omitempty"`
+	Where         Predicate         `json:"where,omitempty"`
+	Set           []Assignment      `json:"set,omitempty"`
+	Key           []Field           `json:"key,omitempty"`
+	Column        Column            `json:"column,omitzero"`
+	Name          string            `json:"name,omitempty"`
+	PartitionBy   []PartitionField  `json:"partition_by,omitempty"`
+	Snapshot      int64             `json:"snapshot,omitempty,string"`
+	// Branch sends an Insert, Delete, Update or Merge to that branch instead of main.
+	Branch string `json:"branch,omitempty"`
+}
+
+// Generate stands for Count rows numbered upwards from From. In row n each int,
+// long and string column holds n, and every other column is null.
+type Generate struct {
+	Count int64 `json:"count"`
+	From  int64 `json:"from"`
+}
+
+// AllRows returns Rows, or the rows that Generate stands for.
+func (op Op) AllRows() []Row {
+	if op.Generate == nil {
+		return op.Rows
+	}
+	rows := make([]Row, op.Generate.Count)
+	for i := range rows {
+		n := Text(strconv.FormatInt(op.Generate.From+int64(i), 10))
+		rows[i] = make(Row, len(op.Columns))
+		for j, c := range op.Columns {
+			if c.Type.Kind == Int || c.Type.Kind == Long || c.Type.Kind == String {
+				rows[i][j] = n
+			}
+		}
+	}
+	return rows
+}
+
+// Query is one read. Columns and Where may name the lineage columns.
+type Query struct {
+	// Columns are the columns to return, in order.
+	Columns []Column `json:"columns,omitempty"`
+	// Count asks for the engine's own count(*) instead: one row that holds one long.
+	Count bool      `json:"count,omitempty"`
+	Where Predicate `json:"where,omitempty"`
+	// Snapshot or Branch, if set, is read instead of the current snapshot.
+	Snapshot int64  `json:"snapshot,omitempty,string"`
+	Branch   string `json:"branch,omitempty"`
+}
