@@ -1,0 +1,19 @@
+// Package kit holds the source that several adapters share. A service names
+// the kits that it uses, and its recipe finds each under kit/NAME.
+package kit
+
+import (
+	"embed"
+	"io/fs"
+
+	"github.com/icetrial/icetrial"
+)
+
+//go:embed python
+var files embed.FS
+
+// All returns the kits by name.
+func All() map[string]fs.FS {
+	python, _ := fs.Sub(files, "python") // fails only for an invalid name
+	return map[string]fs.FS{"go": icetrial.AdapterSource, "python": python}
+}

@@ -1,0 +1,59 @@
+// Package remote drives an adapter as a harness.Engine.
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/icetrial/icetrial/harness"
+	"github.com/icetrial/icetrial/harness/adapter"
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+type engine struct{ client adapter.Client }
+
+// Connect reaches the adapter at the endpoint, and checks that it speaks our protocol.
+func Connect(ctx context.Context, at harness.Endpoint) (harness.Engine, error) {
+	if len(at.Settings) > 0 {
+		return nil, errors.New("an adapter reads its settings when it starts, so one that already runs cannot be given any")
+	}
+	e := engine{adapter.Client{Address: at.Address, Token: at.Token, TLS: at.TLS}}
+	if _, err := e.Version(ctx); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e engine) Version(ctx context.Context) (string, error) {
+	info, err := e.client.Info(ctx)
+	return info.Version, blame(err)
+}
+
+func (e engine) Write(ctx context.Context, t table.Table, op table.Op) (string, error) {
+	result, err := e.client.Write(ctx, t, op)
+	return result.Statement, blame(err)
+}
+
+func (e engine) Read(ctx context.Context, t table.Table, q table.Query) ([]table.Row, string, error) {
+	result, err := e.client.Read(ctx, t, q)
+	return result.Rows, result.Statement, blame(err)
+}
+
+func (engine) Close() error { return nil }
+
+// blame turns the protocol's endings into the harness's.
+func blame(err error) error {
+	var reported *adapter.Error
+	switch {
+	case errors.Is(err, adapter.ErrNoAnswer):
+		return fmt.Errorf("%w: %w", harness.ErrGone, err)
+	case !errors.As(err, &reported):
+		return err
+	case reported.Status == adapter.Refused:
+		return &harness.Refusal{Class: reported.Class, Message: reported.Message}
+	case reported.Status == adapter.Unsupported:
+		return fmt.Errorf("%w: %s", harness.ErrUnsupported, reported.Message)
+	}
+	return fmt.Errorf("the adapter failed: %w", err)
+}

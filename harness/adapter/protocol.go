@@ -1,0 +1,86 @@
+// Package adapter is the HTTP and JSON protocol through which the harness
+// drives an engine that is a library. An adapter is a small server around the
+// engine: it is told what to do, never what to expect, and answers with the
+// exact statement that it ran. docs/adapters.md describes the messages.
+//
+// Handler and Serve make an adapter of a Go Backend; Client calls any adapter.
+package adapter
+
+import (
+	"fmt"
+
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+// Protocol is the version of the protocol. Within a version, fields and
+// operations may be added, so both sides ignore fields that they do not know.
+const Protocol = 1
+
+const (
+	infoPath  = "/v1/info"
+	writePath = "/v1/write"
+	readPath  = "/v1/read"
+)
+
+// Info says what an adapter runs.
+type Info struct {
+	Protocol int    `json:"protocol"`
+	Engine   string `json:"engine"`
+	// Version comes from the running engine, and is spelt as in --engine NAME@VERSION.
+	Version string `json:"version"`
+}
+
+// Status says how a write or read ended, and so who is blamed.
+type Status string
+
+// The statuses.
+const (
+	// OK means that the engine reported success.
+	OK Status = "ok"
+	// Refused means that the engine itself raised an error.
+	Refused Status = "refused"
+	// Unsupported means that the engine has no way to say this, so nothing was changed.
+	Unsupported Status = "unsupported"
+	// Fault means that the adapter failed. It says nothing about the engine.
+	Fault Status = "fault"
+)
+
+// Error is any ending but OK.
+type Error struct {
+	Status Status
+	// Class is the engine's name for a refusal, such as ValueError. It holds no table value.
+	Class   string
+	Message string
+}
+
+func (e *Error) Error() string {
+	if e.Class == "" {
+		return e.Message
+	}
+	return e.Class + ": " + e.Message
+}
+
+// Unsupportedf returns the error for something that the engine has no way to say.
+func Unsupportedf(format string, args ...any) error {
+	return &Error{Status: Unsupported, Message: fmt.Sprintf(format, args...)}
+}
+
+// Result is what a write or read produced. Statement is set even if it failed.
+type Result struct {
+	// Statement is the SQL or code that was run, fit for a bug report. It holds no secret.
+	Statement string      `json:"statement"`
+	Rows      []table.Row `json:"rows,omitzero"`
+}
+
+type request struct {
+	Table *table.Table `json:"table"`
+	Op    *table.Op    `json:"op,omitempty"`
+	Query *table.Query `json:"query,omitempty"`
+}
+
+type response struct {
+	Status Status `json:"status"`
+	Result
+	Class   string `json:"class,omitempty"`
+	Message string `json:"message,omitempty"`
+}
