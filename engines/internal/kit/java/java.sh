@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# What the recipes of engines on the JVM share. An install holds a JDK in jdk/,
+# every jar of the class path in lib/, and classes.jsa if that could be made.
+
+jdk="$ICETRIAL_PREFIX/jdk/lib/jvm/bin"
+
+# class_path: lib/ in a fixed order, which the class archive depends on.
+class_path() (
+  LC_ALL=C
+  IFS=:
+  jars=("$ICETRIAL_PREFIX"/lib/*.jar)
+  printf '%s' "${jars[*]}"
+)
+
+# compile SOURCE...: build our own classes, and this kit's, into lib/.
+compile() {
+  mkdir -p classes
+  "$jdk/javac" -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none -nowarn -cp "$(class_path)" -d classes kit/java/*.java "$@"
+  "$jdk/jar" --create --file "$ICETRIAL_PREFIX/lib/icetrial.jar" -C classes .
+}
+
+# dependency_plugin GOAL ARGS...: run a goal of Maven's dependency plugin.
+dependency_plugin() {
+  maven --quiet "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:$1" "${@:2}"
+}
+
+# fetch_jar GROUP:ARTIFACT:VERSION: put one jar, without its dependencies, in lib/.
+fetch_jar() {
+  dependency_plugin copy "-Dartifact=$1" "-DoutputDirectory=$ICETRIAL_PREFIX/lib" && return
+  echo "could not install from Maven: $1" >&2
+  return 1
+}
+
+# archive_classes JAVA-ARGS...: run a warm-up and keep the classes that it loads,
+# parsed and verified. The engine starts without the archive too, only later.
+archive_classes() {
+  local archive="$ICETRIAL_PREFIX/classes.jsa"
+  if ! timeout --foreground --signal=KILL 900 "$jdk/java" "-XX:ArchiveClassesAtExit=$archive" '-Xlog:cds*=off' \
+    -cp "$(class_path)" "$@" >warmup.log 2>&1; then
+    echo "the warm-up failed, so this engine will start more slowly:" >&2
+    tail -n 20 warmup.log >&2
+    rm -f "$archive"
+  fi
+}
+
+# run_java JAVA-ARGS...: become the engine.
+run_java() {
+  mkdir -p tmp
+  exec "$jdk/java" "-XX:SharedArchiveFile=$ICETRIAL_PREFIX/classes.jsa" "-Djava.io.tmpdir=$PWD/tmp" -cp "$(class_path)" "$@"
+}

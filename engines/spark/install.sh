@@ -1,0 +1,34 @@
+# shellcheck shell=bash source=docker/recipe.sh
+source "$ICETRIAL_LIB"
+# shellcheck source=engines/internal/kit/java/java.sh
+source kit/java/java.sh
+
+spark=${ICETRIAL_VERSION%%+*}
+iceberg=1.12.0
+[[ $ICETRIAL_VERSION != *+* ]] || iceberg=${ICETRIAL_VERSION#*+}
+if [[ ! $spark =~ ^([0-9]+)\.([0-9]+)\.[0-9]+ ]]; then
+  echo "there is no pyspark $spark: a version looks like 4.1.2 or 4.1.2+1.12.0" >&2
+  exit 1
+fi
+line=${BASH_REMATCH[1]}.${BASH_REMATCH[2]}
+java=21 scala=2.13
+((BASH_REMATCH[1] >= 4)) || java=17 scala=2.12
+
+step "fetching Iceberg $iceberg"
+fetch_jar "org.apache.iceberg:iceberg-spark-runtime-${line}_$scala:$iceberg"
+fetch_jar "org.apache.iceberg:iceberg-aws-bundle:$iceberg"
+
+step "installing Java"
+conda_env "$ICETRIAL_PREFIX/jdk" "openjdk=$java"
+
+# The package holds the jars of Spark's own distribution; its Python half is not needed.
+step "installing Spark $spark"
+conda_env "$ICETRIAL_PREFIX/package" --no-deps "pyspark==$spark"
+shopt -s nullglob
+mv "$ICETRIAL_PREFIX"/package/{,site-packages/,lib/python*/site-packages/}pyspark/jars/*.jar "$ICETRIAL_PREFIX/lib"
+rm -rf "$ICETRIAL_PREFIX/package"
+[ -e "$ICETRIAL_PREFIX/lib/spark-connect_$scala-$spark.jar" ] || fetch_jar "org.apache.spark:spark-connect_$scala:$spark"
+
+step "archiving classes for a quick start"
+compile Launcher.java Warmup.java
+SPARK_LOCAL_IP=127.0.0.1 archive_classes @jvm.args Warmup

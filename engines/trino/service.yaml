@@ -1,0 +1,9 @@
+format: 1
+name: trino
+about: Trino with its Iceberg connector, as a single node.
+version: "483"
+driver: trino
+order: 2
+inputs: [pom.xml, Launcher.java, Warmup.java, jvm.args]
+uses: [java]
+ready: {http: /v1/info, contains: '"starting":false'}
