@@ -1,0 +1,101 @@
+// Package model is the first witness: a pure in-memory table that says what
+// the rows should be after each operation. It does no I/O, and knows nothing
+// of files, snapshots or engines.
+package model
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+// Table is the expected state of a table. It is immutable, so that cases which
+// begin alike can share it. The zero Table has not been created yet.
+type Table struct {
+	Version     int
+	Columns     []table.Column
+	PartitionBy []table.PartitionField
+	// Properties holds only what was set on purpose; engines add their own.
+	Properties map[string]string
+	Rows       []table.Row
+
+	// identity follows each column through renames, as Iceberg's field ids do.
+	identity []identity
+	lastID   int
+	marks    map[string]*Table
+	branches map[string]*Table
+}
+
+type identity struct {
+	id int
+	// initial is what rows written before the column existed hold.
+	initial     table.Value
+	initialType table.Type
+}
+
+// Existing returns the model of a table that already holds rows.
+func Existing(version int, columns []table.Column, partitionBy []table.PartitionField, rows []table.Row) *Table {
+	t := &Table{Version: version, Columns: columns, PartitionBy: partitionBy, Rows: rows, lastID: len(columns)}
+	for i := range columns {
+		t.identity = append(t.identity, identity{id: i + 1})
+	}
+	return t
+}
+
+// Mark remembers the current rows under a name.
+func (t *Table) Mark(name string) *Table {
+	next := *t
+	next.marks = with(t.marks, name, t)
+	return &next
+}
+
+// Refs returns the names of the marks and of the branches, each sorted.
+func (t *Table) Refs() (marks, branches []string) {
+	return slices.Sorted(maps.Keys(t.marks)), slices.Sorted(maps.Keys(t.branches))
+}
+
+// IsBranch reports whether name is a branch.
+func (t *Table) IsBranch(name string) bool { return t.branches[name] != nil }
+
+// At returns the table as a read at a mark or branch sees it; an empty name is
+// the present. A mark keeps the schema that it had, and a branch follows the table's.
+func (t *Table) At(name string) (*Table, error) {
+	switch {
+	case name == "":
+		return t, nil
+	case t.marks[name] != nil:
+		return t.marks[name], nil
+	case t.branches[name] != nil:
+		return t.withRowsOf(t.branches[name]), nil
+	}
+	return nil, fmt.Errorf("there is no mark or branch %q", name)
+}
+
+// withRowsOf returns t holding old's rows, read through t's schema.
+func (t *Table) withRowsOf(old *Table) *Table {
+	next := *t
+	next.Rows = make([]table.Row, len(old.Rows))
+	for r := range next.Rows {
+		next.Rows[r] = make(table.Row, len(t.Columns))
+	}
+	for c, column := range t.identity {
+		from := slices.IndexFunc(old.identity, func(o identity) bool { return o.id == column.id })
+		for r, row := range old.Rows {
+			if from < 0 {
+				next.Rows[r][c] = promote(column.initial, column.initialType, t.Columns[c].Type)
+			} else {
+				next.Rows[r][c] = promote(row[from], old.Columns[from].Type, t.Columns[c].Type)
+			}
+		}
+	}
+	return &next
+}
+
+func with[V any](m map[string]V, key string, value V) map[string]V {
+	next := map[string]V{}
+	maps.Copy(next, m)
+	next[key] = value
+	return next
+}

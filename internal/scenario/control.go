@@ -1,0 +1,69 @@
+package scenario
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/model"
+)
+
+// Control returns the same scenario created at v2 and never upgraded, with the
+// steps in the same places. A step that needs v3 has no Operation. After a write
+// that needs v3, the table differs from the original, so no later step has one.
+func (s *Scenario) Control() *Scenario {
+	control := *s
+	control.Steps = make([]Step, len(s.Steps))
+	state := &model.Table{}
+	if s.Origin != nil {
+		if state = s.Origin.Model; state.Version >= 3 {
+			return &control
+		}
+	}
+	for i, step := range s.Steps {
+		switch {
+		case step.Op.Kind == table.Upgrade, step.Lineage():
+			continue
+		case step.Operation == Present:
+			return &control
+		case step.Op.Kind == table.Create:
+			step.Op.FormatVersion = 2
+		case step.Operation == Require:
+			step.Require = requireOnV2(step.Require)
+		case step.Operation == Mark:
+			state = state.Mark(step.Name)
+		case step.Operation == Race:
+			if step.Parts[0].Op.Kind == table.Upgrade {
+				return &control
+			}
+			step.Parts = slices.Clone(step.Parts)
+			for p, part := range step.Parts {
+				if part.Op.Kind == table.Upgrade {
+					step.Parts[p] = Step{}
+				}
+			}
+		}
+		for _, write := range step.Writes() {
+			if !write.IsWrite() {
+				continue
+			}
+			var err error
+			if state, err = state.Apply(write.Op); err != nil {
+				return &control
+			}
+		}
+		control.Steps[i] = step
+	}
+	return &control
+}
+
+func requireOnV2(counts map[string]int) map[string]int {
+	counts = maps.Clone(counts)
+	if counts["deletion-vectors"] > 0 {
+		// One position delete file can serve many data files, where each needs its own vector.
+		counts["position-deletes"] = max(counts["position-deletes"], 1)
+	}
+	delete(counts, "deletion-vectors")
+	delete(counts, "shared-puffins")
+	return counts
+}
