@@ -18,10 +18,11 @@ go_module() {
   fi
 }
 
-# go_require MODULE VERSION: build with exactly that version.
+# go_require MODULE VERSION: build with that version. One that is
+# cut short, such as v2.1, stands for any release of it.
 go_require() {
   step "fetching $1 $2"
-  [ "$(go list -m -f '{{.Version}}' "$1" 2>/dev/null)" = "$2" ] || go get "$1@$2" && return
+  [[ "$(go list -m -f '{{.Version}}' "$1" 2>/dev/null)." == "$2".* ]] || go get "$1@$2" && return
   echo "could not get the Go module $1 $2" >&2
   return 1
 }

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/icetrial/icetrial/harness/adapter"
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+// In the order of loading: iceberg needs the others.
+var extensions = []string{"avro", "httpfs", "iceberg"}
+
+// database is one in-memory DuckDB with the catalog attached.
+type database struct {
+	*sql.DB
+	// cached has DuckDB's default caches on. served holds the tables that it has seen.
+	cached bool
+	served map[string]bool
+}
+
+// pool lends each request a database to itself. An internal error invalidates
+// a whole database, and would otherwise fail the requests beside it too.
+type pool struct {
+	mu   sync.Mutex
+	idle []*database
+}
+
+func (p *pool) take(ctx context.Context, t table.Table) (*database, error) {
+	db := p.takeIdle(t)
+	if db == nil {
+		opened, err := open(ctx, t.Cached)
+		if err != nil {
+			return nil, err
+		}
+		db = &database{DB: opened, cached: t.Cached, served: map[string]bool{}}
+	}
+	if t.Cached {
+		db.served[tableName(t)] = true
+	}
+	return db, nil
+}
+
+func (p *pool) takeIdle(t table.Table) *database {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	i := slices.IndexFunc(p.idle, func(db *database) bool { return t.Cached && db.served[tableName(t)] })
+	if i < 0 {
+		i = slices.IndexFunc(p.idle, func(db *database) bool { return db.cached == t.Cached })
+	}
+	if i < 0 {
+		return nil
+	}
+	db := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	return db
+}
+
+// give takes a database back, unless the failure of its request has invalidated it.
+func (p *pool) give(db *database, failure error) {
+	if failure != nil {
+		if _, err := db.ExecContext(context.Background(), "SELECT 1"); err != nil {
+			_ = db.Close()
+			return
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, db)
+}
+
+// step is a statement that sets a database up. Only its purpose is ever shown, as it may hold a secret.
+type step struct{ purpose, sql string }
+
+func open(ctx context.Context, cached bool) (*sql.DB, error) {
+	steps, err := setUp(cached)
+	if err != nil {
+		return nil, err
+	}
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxIdleConns(0)
+	for _, s := range steps {
+		if _, err := db.ExecContext(ctx, s.sql); err != nil {
+			reason, _, _ := strings.Cut(err.Error(), "\n\nLINE ")
+			return nil, errors.Join(fmt.Errorf("%s: %s", s.purpose, reason), db.Close())
+		}
+	}
+	return db, nil
+}
+
+func setUp(cached bool) ([]step, error) {
+	var steps []step
+	for _, name := range extensions {
+		steps = append(steps, step{"loading " + name, "LOAD " + quoted(filepath.Join(os.Getenv("ICETRIAL_PREFIX"), name+".duckdb_extension"))})
+	}
+	settings := [][2]string{
+		{"TimeZone", "UTC"},
+		// After a timeout DuckDB sends a request again, and a race holds a commit for a long time.
+		{"http_timeout", "3600"},
+		// DuckDB otherwise refuses to write to any table that sets a row group size.
+		{"preserve_insertion_order", "false"},
+	}
+	if !cached {
+		settings = append(settings, [2]string{"enable_external_file_cache", "false"})
+	}
+	if bundle := os.Getenv("ICETRIAL_CA_BUNDLE"); bundle != "" {
+		settings = append(settings, [2]string{"ca_cert_file", bundle})
+	}
+	own, err := adapter.Settings()
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range append(settings, own...) {
+		steps = append(steps, step{"setting " + s[0], fmt.Sprintf("SET GLOBAL %s = %s", identifier(s[0]), quoted(s[1]))})
+	}
+
+	store, err := url.Parse(os.Getenv("ICETRIAL_S3_ENDPOINT"))
+	if err != nil || store.Host == "" {
+		return nil, errors.New("ICETRIAL_S3_ENDPOINT must be a URL")
+	}
+	env := func(name string) string { return quoted(os.Getenv(name)) }
+	return append(steps,
+		step{"describing the store", fmt.Sprintf(
+			"CREATE SECRET (TYPE s3, KEY_ID %s, SECRET %s, SESSION_TOKEN %s, REGION %s, ENDPOINT %s, USE_SSL %t, URL_STYLE 'path')",
+			env("AWS_ACCESS_KEY_ID"), env("AWS_SECRET_ACCESS_KEY"), env("AWS_SESSION_TOKEN"), env("AWS_REGION"),
+			quoted(store.Host+strings.TrimSuffix(store.Path, "/")), store.Scheme == "https")},
+		step{"attaching the catalog", fmt.Sprintf(
+			"ATTACH '' AS %s (TYPE iceberg, ENDPOINT %s, AUTHORIZATION_TYPE 'none', ACCESS_DELEGATION_MODE 'none')",
+			catalogName, env("ICETRIAL_CATALOG_URI"))},
+	), nil
+}
+
+// fetchExtensions serves the recipe, for a version that has no wheels.
+func fetchExtensions(ctx context.Context, dir string) error {
+	db, err := sql.Open("duckdb", "")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	script, from := "SET extension_directory = "+quoted(dir), ""
+	if mirror := os.Getenv("DUCKDB_EXTENSION_REPOSITORY"); mirror != "" {
+		from = " FROM " + quoted(mirror)
+	}
+	for _, name := range extensions {
+		script += "; INSTALL " + name + from
+	}
+	_, err = db.ExecContext(ctx, script)
+	return err
+}

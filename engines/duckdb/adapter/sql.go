@@ -1,0 +1,248 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness/adapter"
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+const catalogName = "iceberg"
+
+func tableName(t table.Table) string {
+	return catalogName + "." + identifier(strings.Join(t.Namespace, ".")) + "." + identifier(t.Name)
+}
+
+// writer builds SQL, and keeps the first error so that statements read as one expression.
+type writer struct{ err error }
+
+func (w *writer) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
+
+func list[T any](items []T, spell func(T) string) string { return joined(items, ", ", spell) }
+
+func joined[T any](items []T, separator string, spell func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = spell(item)
+	}
+	return strings.Join(parts, separator)
+}
+
+func columnName(c table.Column) string { return identifier(c.Name) }
+
+func readSQL(t table.Table, q table.Query) (string, error) {
+	if q.Branch != "" {
+		return "", adapter.Unsupportedf("DuckDB travels to a snapshot or a time, and cannot name a branch")
+	}
+	selected := "count(*)"
+	if !q.Count {
+		selected = list(q.Columns, func(c table.Column) string { return asText(columnName(c), c.Type) })
+	}
+	statement := "SELECT " + selected + " FROM " + tableName(t)
+	if q.Snapshot != 0 {
+		statement += fmt.Sprintf(" AT (VERSION => %d)", q.Snapshot)
+	}
+	var w writer
+	statement += w.where(q.Where)
+	return statement, w.err
+}
+
+func writeSQL(t table.Table, op table.Op) ([]string, error) {
+	if op.Branch != "" {
+		return nil, adapter.Unsupportedf("DuckDB cannot name a branch")
+	}
+	var w writer
+	var statements []string
+	switch op.Kind {
+	case table.Insert:
+		statements = w.insert(t, op)
+	case table.Create:
+		statements = []string{w.create(t, op)}
+	case table.Delete:
+		statements = []string{"DELETE FROM " + tableName(t) + w.where(op.Where)}
+	case table.Update:
+		set := list(op.Set, func(a table.Assignment) string { return columnName(a.Column) + " = " + w.literal(a.Column.Type, a.Value) })
+		statements = []string{"UPDATE " + tableName(t) + " SET " + set + w.where(op.Where)}
+	case table.Merge:
+		statements = []string{w.merge(t, op)}
+	default:
+		statements = []string{"ALTER TABLE " + tableName(t) + " " + w.alteration(op)}
+	}
+	return statements, w.err
+}
+
+func (w *writer) alteration(op table.Op) string {
+	column := columnName(op.Column)
+	switch op.Kind {
+	case table.Upgrade:
+		// set_iceberg_table_properties would report success and only store a property.
+		return fmt.Sprintf("SET ('format-version' = %d)", op.FormatVersion)
+	case table.SetProperties:
+		return "SET (" + strings.Join(properties(op.Properties), ", ") + ")"
+	case table.AddColumn:
+		return "ADD COLUMN " + w.definition(op.Column)
+	case table.DropColumn:
+		return "DROP COLUMN " + column
+	case table.RenameColumn:
+		return "RENAME COLUMN " + column + " TO " + identifier(op.Name)
+	case table.WidenColumn:
+		return "ALTER COLUMN " + column + " TYPE " + w.storedType(op.Column.Type)
+	case table.SetDefault:
+		if op.Column.Default.IsNull() {
+			return "ALTER COLUMN " + column + " DROP DEFAULT"
+		}
+		return "ALTER COLUMN " + column + " SET DEFAULT " + w.literal(op.Column.Type, op.Column.Default)
+	case table.Repartition:
+		if len(op.PartitionBy) == 0 {
+			return "RESET PARTITIONED BY"
+		}
+		return "SET " + partitionedBy(op.PartitionBy)
+	default:
+		w.fail(adapter.Unsupportedf("DuckDB has no statement for %s", op.Kind))
+		return ""
+	}
+}
+
+func (w *writer) create(t table.Table, op table.Op) string {
+	statement := "CREATE TABLE " + tableName(t) + " (" + list(t.Columns, w.definition) + ")"
+	if len(t.PartitionBy) > 0 {
+		statement += " " + partitionedBy(t.PartitionBy)
+	}
+	with := []string{fmt.Sprintf("'format-version' = %d", op.FormatVersion)}
+	if t.Location != "" {
+		with = append(with, "'location' = "+quoted(t.Location))
+	}
+	return statement + " WITH (" + strings.Join(append(with, properties(op.Properties)...), ", ") + ")"
+}
+
+func (w *writer) definition(c table.Column) string {
+	text := columnName(c) + " " + w.storedType(c.Type)
+	if c.Required {
+		text += " NOT NULL"
+	}
+	if !c.Default.IsNull() {
+		text += " DEFAULT " + w.literal(c.Type, c.Default)
+	}
+	return text
+}
+
+func (w *writer) storedType(t table.Type) string {
+	if t.Has(table.Fixed) {
+		w.fail(adapter.Unsupportedf("DuckDB has no name for the type fixed"))
+	}
+	return typeName(t)
+}
+
+func properties(values map[string]string) []string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		pairs = append(pairs, quoted(key)+" = "+quoted(values[key]))
+	}
+	return pairs
+}
+
+func partitionedBy(fields []table.PartitionField) string {
+	return "PARTITIONED BY (" + list(fields, func(f table.PartitionField) string {
+		f.Column = identifier(f.Column)
+		return f.String()
+	}) + ")"
+}
+
+// insert asks for several files with several statements in one transaction,
+// which DuckDB sends as one commit. It has no way to split one statement.
+func (w *writer) insert(t table.Table, op table.Op) []string {
+	into := "INSERT INTO " + tableName(t) + " (" + list(op.Columns, columnName) + ") "
+	count := int64(len(op.Rows))
+	if op.Generate != nil {
+		count = op.Generate.Count
+	}
+	if count == 0 {
+		return []string{into + w.generated(op.Columns, 0, 0)}
+	}
+	files := min(max(int64(op.Files), 1), count)
+	var statements []string
+	for i := range files {
+		from, to := count*i/files, count*(i+1)/files
+		if op.Generate != nil {
+			statements = append(statements, into+w.generated(op.Columns, op.Generate.From+from, op.Generate.From+to))
+		} else {
+			statements = append(statements, into+w.values(op.Columns, op.Rows[from:to]))
+		}
+	}
+	if files == 1 {
+		return statements
+	}
+	return slices.Concat([]string{"BEGIN"}, statements, []string{"COMMIT"})
+}
+
+func (w *writer) generated(columns []table.Column, from, to int64) string {
+	return fmt.Sprintf("SELECT %s FROM range(%d, %d) AS numbers(n)", list(columns, func(c table.Column) string {
+		if kind := c.Type.Kind; kind == table.Int || kind == table.Long || kind == table.String {
+			return "n::" + typeName(c.Type)
+		}
+		return w.literal(c.Type, table.Value{})
+	}), from, to)
+}
+
+func (w *writer) values(columns []table.Column, rows []table.Row) string {
+	return "VALUES " + list(rows, func(row table.Row) string {
+		parts := make([]string, len(row))
+		for i, v := range row {
+			parts[i] = w.literal(columns[i].Type, v)
+		}
+		return "(" + strings.Join(parts, ", ") + ")"
+	})
+}
+
+func (w *writer) merge(t table.Table, op table.Op) string {
+	changed := slices.DeleteFunc(slices.Clone(op.Columns), func(c table.Column) bool {
+		return slices.ContainsFunc(op.Key, func(key table.Field) bool { return slices.Equal(key.Path, []string{c.Name}) })
+	})
+	if len(changed) == 0 {
+		changed = op.Columns
+	}
+	names := list(op.Columns, columnName)
+	return fmt.Sprintf("MERGE INTO %s AS t USING (%s) AS s(%s) ON %s WHEN MATCHED THEN UPDATE SET %s WHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)",
+		tableName(t), w.values(op.Columns, op.Rows), names,
+		joined(op.Key, " AND ", func(key table.Field) string { return field("t.", key) + " = " + field("s.", key) }),
+		list(changed, func(c table.Column) string { return columnName(c) + " = s." + columnName(c) }),
+		names, list(op.Columns, func(c table.Column) string { return "s." + columnName(c) }))
+}
+
+// field brackets a struct, so that its name is not taken for a table's.
+func field(qualifier string, f table.Field) string {
+	text := qualifier + identifier(f.Path[0])
+	for _, name := range f.Path[1:] {
+		text = "(" + text + ")." + identifier(name)
+	}
+	return text
+}
+
+var operators = map[table.Comparison]string{
+	table.Eq: "=", table.Ne: "<>", table.Lt: "<", table.Le: "<=", table.Gt: ">", table.Ge: ">=",
+	table.In: "IN", table.IsNull: "IS NULL", table.NotNull: "IS NOT NULL",
+}
+
+func (w *writer) where(p table.Predicate) string {
+	if len(p) == 0 {
+		return ""
+	}
+	return " WHERE " + joined(p, " AND ", func(c table.Condition) string {
+		operator, ok := operators[c.Is]
+		if !ok {
+			w.fail(fmt.Errorf("unknown comparison %q", c.Is))
+		}
+		values := list(c.Values, func(v table.Value) string { return w.literal(c.Field.Type, v) })
+		if c.Is == table.In {
+			values = "(" + values + ")"
+		}
+		return strings.TrimSuffix(field("", c.Field)+" "+operator+" "+values, " ")
+	})
+}

@@ -1,0 +1,9 @@
+format: 1
+name: duckdb
+about: DuckDB with its Iceberg extension, through duckdb-go.
+version: "1.5.5"
+driver: adapter
+order: 3
+inputs: [adapter]
+uses: [go]
+ready: {http: /v1/info}
