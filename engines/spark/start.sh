@@ -3,31 +3,9 @@ set -euo pipefail
 # shellcheck source=engines/internal/kit/java/java.sh
 source "$ICETRIAL_SOURCE/kit/java/java.sh"
 
-# Keys come from the environment, through the AWS SDK's own chain.
-catalog() {
-  cat <<PROPERTIES
-spark.sql.catalog.$1=org.apache.iceberg.spark.SparkCatalog
-spark.sql.catalog.$1.type=rest
-spark.sql.catalog.$1.uri=$ICETRIAL_CATALOG_URI
-spark.sql.catalog.$1.rest-metrics-reporting-enabled=false
-spark.sql.catalog.$1.io-impl=org.apache.iceberg.aws.s3.S3FileIO
-spark.sql.catalog.$1.s3.endpoint=$ICETRIAL_S3_ENDPOINT
-spark.sql.catalog.$1.s3.path-style-access=true
-PROPERTIES
-}
-
-# The team's settings. What they say of the catalog "iceberg" holds for its cached twin too.
-settings() {
-  local line
-  while IFS= read -r line || [ -n "$line" ]; do
-    line=${line//\\/\\\\}
-    printf '%s\n' "$line"
-    [[ $line != spark.sql.catalog.iceberg[.=]* ]] || printf '%s\n' "${line/iceberg/iceberg_cached}"
-  done <"$ICETRIAL_SETTINGS"
-}
-
+settings=$(<"$ICETRIAL_SETTINGS")
 umask 077
-# Of two lines with one key, the later wins.
+# Of two lines with one key, the later wins. The store's keys come from the environment.
 cat >spark.properties <<PROPERTIES
 spark.master=local[4]
 spark.ui.enabled=false
@@ -38,15 +16,18 @@ spark.connect.grpc.binding.address=$ICETRIAL_HOST
 spark.connect.grpc.binding.port=$ICETRIAL_PORT
 spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions
 spark.sql.geospatial.enabled=true
-spark.sql.shuffle.partitions=1
 spark.sql.adaptive.enabled=false
 spark.sql.ui.retainedExecutions=10
 spark.ui.retainedJobs=10
 spark.ui.retainedStages=10
-$(catalog iceberg)
-spark.sql.catalog.iceberg.cache-enabled=false
-$(catalog iceberg_cached)
-$(settings)
+spark.sql.catalog.iceberg=org.apache.iceberg.spark.SparkCatalog
+spark.sql.catalog.iceberg.type=rest
+spark.sql.catalog.iceberg.uri=$ICETRIAL_CATALOG_URI
+spark.sql.catalog.iceberg.rest-metrics-reporting-enabled=false
+spark.sql.catalog.iceberg.io-impl=org.apache.iceberg.aws.s3.S3FileIO
+spark.sql.catalog.iceberg.s3.endpoint=$ICETRIAL_S3_ENDPOINT
+spark.sql.catalog.iceberg.s3.path-style-access=true
+${settings//\\/\\\\}
 PROPERTIES
 
 cat >log4j2.properties <<'PROPERTIES'

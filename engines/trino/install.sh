@@ -28,7 +28,7 @@ step "resolving the Iceberg connector"
 plugin iceberg io.trino.plugin.iceberg.IcebergPlugin
 step "resolving the geospatial plugin"
 plugin geospatial io.trino.plugin.geospatial.GeoPlugin ||
-  echo "going on without it: steps that need geometry will be inconclusive" >&2
+  echo "going on without it: geometry will not be measured on Trino" >&2
 
 step "archiving classes for a quick start"
 compile Launcher.java Warmup.java

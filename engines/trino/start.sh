@@ -24,7 +24,8 @@ overlay() {
 
 umask 077
 mkdir -p etc/catalog
-echo 'io.airlift.bootstrap.Bootstrap=WARN' >etc/log.properties
+# The start-up would otherwise list every setting, the team's secrets among them.
+printf '%s=WARN\n' io.airlift.bootstrap.Bootstrap io.trino.bootstrap >etc/log.properties
 ln -sfn "$ICETRIAL_PREFIX/plugin" plugin
 
 overlay "$server" >etc/config.properties <<PROPERTIES
@@ -48,8 +49,7 @@ catalog() {
 connector.name=iceberg
 iceberg.catalog.type=rest
 iceberg.rest-catalog.uri=$ICETRIAL_CATALOG_URI
-iceberg.expire-snapshots.min-retention=0s
-iceberg.remove-orphan-files.min-retention=0s
+iceberg.allowed-extra-properties=*
 fs.native-s3.enabled=true
 s3.endpoint=$ICETRIAL_S3_ENDPOINT
 s3.region=$AWS_REGION

@@ -9,11 +9,12 @@ import (
 	"github.com/icetrial/icetrial"
 )
 
-//go:embed python
+//go:embed python java
 var files embed.FS
 
 // All returns the kits by name.
 func All() map[string]fs.FS {
 	python, _ := fs.Sub(files, "python") // fails only for an invalid name
-	return map[string]fs.FS{"go": icetrial.AdapterSource, "python": python}
+	java, _ := fs.Sub(files, "java")
+	return map[string]fs.FS{"go": icetrial.AdapterSource, "python": python, "java": java}
 }

@@ -1,0 +1,199 @@
+// Package dialect writes the clauses that SQL engines spell alike, from the
+// names and literals that each spells in its own way.
+package dialect
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness"
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+// Speller is what differs between engines.
+type Speller interface {
+	// Name quotes an identifier.
+	Name(name string) string
+	// Column refers to a top-level column, which may be a lineage column.
+	Column(name string) string
+	// Type spells a type as a column's definition does.
+	Type(t table.Type) (string, error)
+	// Literal spells a value, which may be null.
+	Literal(t table.Type, v table.Value) (string, error)
+}
+
+// Writer keeps the first error that it meets, so that a statement can be put
+// together in one expression and checked once.
+type Writer struct {
+	Speller Speller
+	Err     error
+}
+
+// Unsupported says why an engine has no way to say something.
+func Unsupported(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", harness.ErrUnsupported, fmt.Sprintf(format, args...))
+}
+
+// Keep records err, unless an error is already held, and returns text.
+func (w *Writer) Keep(text string, err error) string {
+	if w.Err == nil {
+		w.Err = err
+	}
+	return text
+}
+
+// List spells each item and joins them with commas.
+func List[T any](items []T, spell func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = spell(item)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Type spells a type.
+func (w *Writer) Type(t table.Type) string { return w.Keep(w.Speller.Type(t)) }
+
+// Literal spells a value.
+func (w *Writer) Literal(t table.Type, v table.Value) string { return w.Keep(w.Speller.Literal(t, v)) }
+
+// Names lists the columns' names.
+func (w *Writer) Names(columns []table.Column) string {
+	return List(columns, func(c table.Column) string { return w.Speller.Name(c.Name) })
+}
+
+// Definition spells a column for CREATE TABLE or ADD COLUMN.
+func (w *Writer) Definition(c table.Column) string {
+	text := w.Speller.Name(c.Name) + " " + w.Type(c.Type)
+	if !c.Default.IsNull() {
+		text += " DEFAULT " + w.Literal(c.Type, c.Default)
+	}
+	if c.Required {
+		text += " NOT NULL"
+	}
+	return text
+}
+
+func (w *Writer) field(f table.Field) string {
+	text := w.Speller.Column(f.Path[0])
+	for _, name := range f.Path[1:] {
+		text += "." + w.Speller.Name(name)
+	}
+	return text
+}
+
+var operators = map[table.Comparison]string{
+	table.Eq: "= %s", table.Ne: "<> %s", table.Lt: "< %s", table.Le: "<= %s", table.Gt: "> %s", table.Ge: ">= %s",
+	table.In: "IN (%s)", table.IsNull: "IS NULL%s", table.NotNull: "IS NOT NULL%s",
+}
+
+// Where returns the clause with a space before it, or nothing for an empty predicate.
+func (w *Writer) Where(p table.Predicate) string {
+	var text string
+	keyword := " WHERE "
+	for _, c := range p {
+		operator, ok := operators[c.Is]
+		if !ok {
+			return w.Keep("", fmt.Errorf("unknown comparison %q", c.Is))
+		}
+		values := List(c.Values, func(v table.Value) string { return w.Literal(c.Field.Type, v) })
+		text += keyword + w.field(c.Field) + " " + fmt.Sprintf(operator, values)
+		keyword = " AND "
+	}
+	return text
+}
+
+// Literals lists a row's values.
+func (w *Writer) Literals(columns []table.Column, row table.Row) string {
+	parts := make([]string, len(row))
+	for i, v := range row {
+		parts[i] = w.Literal(columns[i].Type, v)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Generated lists the values of a generated row, whose number the expression n gives.
+func (w *Writer) Generated(columns []table.Column, n string) string {
+	return List(columns, func(c table.Column) string {
+		if k := c.Type.Kind; k == table.Int || k == table.Long || k == table.String {
+			return "CAST(" + n + " AS " + w.Type(c.Type) + ")"
+		}
+		return w.Literal(c.Type, table.Value{})
+	})
+}
+
+// Update spells an update of target.
+func (w *Writer) Update(target string, op table.Op) string {
+	return "UPDATE " + target + " SET " + List(op.Set, func(a table.Assignment) string {
+		return w.Speller.Name(a.Column.Name) + " = " + w.Literal(a.Column.Type, a.Value)
+	}) + w.Where(op.Where)
+}
+
+// Merge spells an upsert into target of values, a VALUES clause.
+func (w *Writer) Merge(target, values string, op table.Op) string {
+	// An alias that is also a struct column's name would make t.x ambiguous.
+	old, fresh := alias("t", op.Columns), alias("s", op.Columns)
+	on := make([]string, len(op.Key))
+	for i, key := range op.Key {
+		on[i] = old + "." + w.field(key) + " = " + fresh + "." + w.field(key)
+	}
+	source := func(c table.Column) string { return fresh + "." + w.Speller.Name(c.Name) }
+	assign := func(c table.Column) string { return w.Speller.Name(c.Name) + " = " + source(c) }
+	names := w.Names(op.Columns)
+	return fmt.Sprintf("MERGE INTO %s AS %s USING (SELECT * FROM (%s) AS v (%s)) AS %s ON %s"+
+		" WHEN MATCHED THEN UPDATE SET %s WHEN NOT MATCHED THEN INSERT (%s) VALUES (%s)",
+		target, old, values, names, fresh, strings.Join(on, " AND "), List(op.Columns, assign), names, List(op.Columns, source))
+}
+
+func alias(name string, columns []table.Column) string {
+	for _, c := range columns {
+		if strings.EqualFold(c.Name, name) {
+			return alias(name+"_", columns)
+		}
+	}
+	return name
+}
+
+// Shares cuts an insert into one run of consecutive rows for each file that it asks for.
+func Shares(op table.Op) []table.Op {
+	total := int64(len(op.Rows))
+	if op.Generate != nil {
+		total = op.Generate.Count
+	}
+	count := max(1, min(int64(op.Files), total))
+	shares := make([]table.Op, count)
+	for i := range count {
+		from, to := total*i/count, total*(i+1)/count
+		shares[i] = op
+		if op.Generate != nil {
+			shares[i].Generate = &table.Generate{From: op.Generate.From + from, Count: to - from}
+		} else {
+			shares[i].Rows = op.Rows[from:to]
+		}
+	}
+	return shares
+}
+
+// Script joins statements as they are reported.
+func Script(statements []string) string { return strings.Join(statements, ";\n") }
+
+// Touches reports whether the table or the operation has a column that holds one of the kinds.
+func Touches(t table.Table, op table.Op, kinds ...table.Kind) bool {
+	return table.Type{Fields: t.Columns}.Has(kinds...) || op.Column.Type.Has(kinds...)
+}
+
+// Outage reports whether a JVM's error text tells of a failure to reach the
+// store or the catalog, or of the memory that we allow, neither of which is the engine's doing.
+func Outage(text string) bool {
+	for _, sign := range []string{
+		"java.net.ConnectException", "java.net.UnknownHostException", "java.net.SocketTimeoutException",
+		"HttpHostConnectException", "SSLHandshakeException", "NoHttpResponseException", "Connection refused",
+		"Unable to execute HTTP request", "Unable to load credentials", "Error occurred while processing",
+		"java.lang.OutOfMemoryError", "No space left on device",
+	} {
+		if strings.Contains(text, sign) {
+			return true
+		}
+	}
+	return false
+}

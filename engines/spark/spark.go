@@ -1,0 +1,133 @@
+// Package spark drives Spark through Spark Connect.
+package spark
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/apache/spark-connect-go/spark/sql"
+
+	"github.com/icetrial/icetrial/engines/internal/dialect"
+	"github.com/icetrial/icetrial/harness"
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+type engine struct {
+	channel channel
+	catalog string
+	team    map[string]string
+	// The versions of Spark and of its Iceberg runtime.
+	spark, iceberg string
+
+	mu       sync.Mutex
+	sessions map[purpose]sql.SparkSession
+}
+
+// Connect returns a driver for the Spark Connect server at the endpoint, once that has answered a query.
+func Connect(ctx context.Context, at harness.Endpoint) (harness.Engine, error) {
+	channel, err := dial(at)
+	if err != nil {
+		return nil, err
+	}
+	e := &engine{channel: channel, catalog: cmp.Or(at.Catalog, "iceberg"), team: at.Settings, sessions: map[purpose]sql.SparkSession{}}
+	rows, err := e.query(ctx, purpose{}, "SELECT version(), "+quoteName(e.catalog)+".system.iceberg_version()")
+	if err == nil && (len(rows) != 1 || len(rows[0]) != 2) {
+		err = fmt.Errorf("it answered %v", rows)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("asking Spark at %s for the version of its Iceberg catalog %q: %w", at.Address, e.catalog, err), e.Close())
+	}
+	e.spark, _, _ = strings.Cut(rows[0][0].String(), " ")
+	e.iceberg = rows[0][1].String()
+	return e, nil
+}
+
+func (e *engine) Version(context.Context) (string, error) { return e.spark + "+" + e.iceberg, nil }
+
+func (e *engine) Close() error { return e.channel.conn.Close() }
+
+func (e *engine) Write(ctx context.Context, t table.Table, op table.Op) (string, error) {
+	statements, err := newWriter(e.catalog, t).write(t, op)
+	if err = cmp.Or(err, e.sayable(t, op)); err != nil {
+		return "", err
+	}
+	p := purpose{cached: t.Cached}
+	if op.Kind == table.RemoveOrphans {
+		p.extra = newOrphans
+	} else if op.Files > 1 && len(t.PartitionBy) > 0 {
+		p.extra = manyFiles
+	}
+	session, err := e.session(ctx, p)
+	if err != nil {
+		return "", err
+	}
+	var sent []string
+	for _, setting := range extraSettings[p.extra] {
+		sent = append(sent, "SET "+setting[0]+" = "+setting[1])
+	}
+	for _, statement := range statements {
+		sent = append(sent, statement)
+		// The server runs a command here, once. Its result is never collected.
+		if _, err := session.Sql(ctx, statement); err != nil {
+			return dialect.Script(sent), classify(ctx, err)
+		}
+	}
+	return dialect.Script(sent), nil
+}
+
+func (e *engine) Read(ctx context.Context, t table.Table, q table.Query) ([]table.Row, string, error) {
+	statement, err := newWriter(e.catalog, t).read(q)
+	if err != nil {
+		return nil, "", err
+	}
+	rows, err := e.query(ctx, purpose{cached: t.Cached}, statement)
+	return rows, statement, err
+}
+
+func (e *engine) query(ctx context.Context, p purpose, statement string) ([]table.Row, error) {
+	session, err := e.session(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	frame, err := session.Sql(ctx, statement)
+	if err != nil {
+		return nil, classify(ctx, err)
+	}
+	answer, err := frame.ToArrow(ctx)
+	if err != nil {
+		return nil, classify(ctx, err)
+	}
+	return decodeTable(*answer)
+}
+
+// sayable holds back what an older version has no words for. To it that would
+// be a syntax error or an unknown function, which must always mean that we are at fault.
+func (e *engine) sayable(t table.Table, op table.Op) error {
+	named := table.Type{Fields: append([]table.Column{op.Column}, op.Columns...)}
+	for _, a := range op.Set {
+		named.Fields = append(named.Fields, a.Column)
+	}
+	if op.Kind == table.Create {
+		named.Fields = t.Columns
+	}
+	switch {
+	case before(e.spark, 4, 0) && named.Has(table.Variant):
+		return dialect.Unsupported("Spark has no variant before 4.0")
+	case before(e.spark, 4, 1) && named.Has(table.Geometry, table.Geography, table.Time):
+		return dialect.Unsupported("Spark has no time, geometry or geography before 4.1")
+	case before(e.iceberg, 1, 10) && op.Kind == table.RemoveOrphans:
+		return dialect.Unsupported("before Iceberg 1.10, finding orphans needs a Hadoop file system for the store")
+	}
+	return nil
+}
+
+// before is false for a version that it cannot read, which is then tried like a new one.
+func before(version string, major, minor int) bool {
+	var first, second int
+	_, err := fmt.Sscanf(version, "%d.%d", &first, &second)
+	return err == nil && (first < major || (first == major && second < minor))
+}

@@ -1,0 +1,241 @@
+package trino
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/engines/internal/dialect"
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+// The first releases whose grammar has each feature. To an older one it would
+// be a syntax error, which must always mean that we are at fault.
+const (
+	branchesSince   = 477
+	defaultsSince   = 477
+	setDefaultSince = 479
+)
+
+// writer writes the statements for one table.
+type writer struct {
+	dialect.Writer
+	release int
+	catalog string
+	name    string
+}
+
+func newWriter(release int, catalog string, t table.Table) *writer {
+	catalog = quoteName(catalog)
+	name := catalog + "." + quoteName(strings.Join(t.Namespace, ".")) + "." + quoteName(t.Name)
+	return &writer{Writer: dialect.Writer{Speller: speller{}}, release: release, catalog: catalog, name: name}
+}
+
+func (w *writer) need(release int, feature string) {
+	if w.release < release {
+		w.Keep("", dialect.Unsupported("Trino has no syntax for %s before %d", feature, release))
+	}
+}
+
+// write returns the statements that make op. Only the last changes the table.
+func (w *writer) write(t table.Table, op table.Op) ([]string, error) {
+	var statements []string
+	session := func(name, value string) {
+		statements = append(statements, fmt.Sprintf("SET SESSION %s.%s = '%s'", w.catalog, name, value))
+	}
+	switch {
+	case op.Kind == table.ExpireSnapshots:
+		session("expire_snapshots_min_retention", "0s")
+	case op.Kind == table.RemoveOrphans:
+		session("remove_orphan_files_min_retention", "0s")
+	case op.Kind == table.Insert && op.Files > 1:
+		// Each branch of the union arrives as a page of its own, and so starts a file.
+		session("target_max_file_size", "1B")
+	}
+	statements = append(statements, w.change(t, op))
+	return statements, w.Err
+}
+
+func (w *writer) change(t table.Table, op table.Op) string {
+	target := w.name
+	if op.Branch != "" {
+		w.need(branchesSince, "branches")
+		target += "@" + quoteName(op.Branch)
+	}
+	switch op.Kind {
+	case table.Create:
+		return w.create(t, op)
+	case table.Insert:
+		var sources []string
+		for _, share := range dialect.Shares(op) {
+			sources = append(sources, w.source(share))
+		}
+		return "INSERT INTO " + target + " (" + w.Names(op.Columns) + ") " + strings.Join(sources, " UNION ALL ")
+	case table.Delete:
+		return "DELETE FROM " + target + w.Where(op.Where)
+	case table.Update:
+		return w.Update(target, op)
+	case table.Merge:
+		return w.Merge(target, w.source(op), op)
+	case table.Branch:
+		w.need(branchesSince, "branches")
+		return "CREATE BRANCH " + quoteName(op.Name) + " IN TABLE " + w.name
+	}
+	return "ALTER TABLE " + w.name + " " + w.alteration(op)
+}
+
+func (w *writer) alteration(op table.Op) string {
+	column := quoteName(op.Column.Name)
+	switch op.Kind {
+	case table.SetProperties:
+		return "SET PROPERTIES " + strings.Join(properties(op.Properties), ", ")
+	case table.Upgrade:
+		return fmt.Sprintf("SET PROPERTIES format_version = %d", op.FormatVersion)
+	case table.Repartition:
+		return "SET PROPERTIES " + partitioning(op.PartitionBy)
+	case table.AddColumn:
+		return "ADD COLUMN " + w.definition(op.Column)
+	case table.DropColumn:
+		return "DROP COLUMN " + column
+	case table.RenameColumn:
+		return "RENAME COLUMN " + column + " TO " + quoteName(op.Name)
+	case table.WidenColumn:
+		return "ALTER COLUMN " + column + " SET DATA TYPE " + w.Type(op.Column.Type)
+	case table.SetDefault:
+		w.need(setDefaultSince, "changing a default")
+		if op.Column.Default.IsNull() {
+			return "ALTER COLUMN " + column + " DROP DEFAULT"
+		}
+		w.checkDefault(op.Column)
+		return "ALTER COLUMN " + column + " SET DEFAULT " + w.Literal(op.Column.Type, op.Column.Default)
+	case table.Compact:
+		return "EXECUTE optimize"
+	case table.RewriteManifests:
+		return "EXECUTE optimize_manifests"
+	case table.ExpireSnapshots:
+		return "EXECUTE expire_snapshots(retention_threshold => '0s')"
+	case table.RemoveOrphans:
+		return "EXECUTE remove_orphan_files(retention_threshold => '0s')"
+	case table.Rollback:
+		return fmt.Sprintf("EXECUTE rollback_to_snapshot(%d)", op.Snapshot)
+	}
+	return w.Keep("", dialect.Unsupported("Trino has no statement for %s", op.Kind))
+}
+
+func (w *writer) create(t table.Table, op table.Op) string {
+	with := []string{fmt.Sprintf("format_version = %d", op.FormatVersion)}
+	if t.Location != "" {
+		with = append(with, "location = "+quoteText(t.Location))
+	}
+	if len(t.PartitionBy) > 0 {
+		with = append(with, partitioning(t.PartitionBy))
+	}
+	with = append(with, properties(op.Properties)...)
+	return "CREATE TABLE " + w.name + " (" + dialect.List(t.Columns, w.definition) + ") WITH (" + strings.Join(with, ", ") + ")"
+}
+
+func (w *writer) definition(c table.Column) string {
+	if !c.Default.IsNull() {
+		w.need(defaultsSince, "defaults")
+		w.checkDefault(c)
+	}
+	return w.Definition(c)
+}
+
+func (w *writer) checkDefault(c table.Column) {
+	if c.Type.Has(table.List, table.Map, table.Struct, table.Variant, table.Geometry, table.Geography) {
+		w.Keep("", dialect.Unsupported("a default must be a plain literal, and %s has none", c.Type))
+	}
+}
+
+// source returns the query that gives the rows of an insert or a merge.
+func (w *writer) source(op table.Op) string {
+	if g := op.Generate; g != nil {
+		return fmt.Sprintf("SELECT %s FROM TABLE(sequence(start => %d, stop => %d))",
+			w.Generated(op.Columns, "sequential_number"), g.From, g.From+g.Count-1)
+	}
+	// Without ROW, a lone struct would be taken for the whole row.
+	open := "("
+	if len(op.Columns) == 1 {
+		open = "ROW("
+	}
+	return "VALUES " + dialect.List(op.Rows, func(row table.Row) string { return open + w.Literals(op.Columns, row) + ")" })
+}
+
+// properties spells Iceberg's table properties. Trino protects the file format
+// behind a name of its own, and takes the others as they are.
+func properties(all map[string]string) []string {
+	const fileFormat = "write.format.default"
+	var clauses, keys, values []string
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		if key == fileFormat {
+			clauses = append(clauses, "format = "+quoteText(strings.ToUpper(all[key])))
+		} else {
+			keys, values = append(keys, key), append(values, all[key])
+		}
+	}
+	if len(keys) > 0 {
+		clauses = append(clauses, "extra_properties = MAP(ARRAY["+dialect.List(keys, quoteText)+"], ARRAY["+dialect.List(values, quoteText)+"])")
+	}
+	return clauses
+}
+
+func partitioning(fields []table.PartitionField) string {
+	return "partitioning = ARRAY[" + dialect.List(fields, func(f table.PartitionField) string {
+		// Trino knows every column by its name in lower case, and here accepts no other.
+		text := quoteName(strings.ToLower(f.Column))
+		if f.Width > 0 {
+			text += fmt.Sprintf(", %d", f.Width)
+		}
+		if f.Transform != "identity" {
+			text = f.Transform + "(" + text + ")"
+		}
+		return quoteText(text)
+	}) + "]"
+}
+
+func (w *writer) read(q table.Query) (string, error) {
+	selected := "count(*)"
+	if !q.Count {
+		selected = dialect.List(q.Columns, func(c table.Column) string { return project(c.Type, w.Speller.Column(c.Name), 0) })
+	}
+	text := "SELECT " + selected + " FROM " + w.name
+	if q.Branch != "" {
+		text += " FOR VERSION AS OF " + quoteText(q.Branch)
+	} else if q.Snapshot != 0 {
+		text += fmt.Sprintf(" FOR VERSION AS OF %d", q.Snapshot)
+	}
+	text += w.Where(q.Where)
+	return text, w.Err
+}
+
+// project rewrites what the client protocol would bend: it flattens a map's keys
+// to text, and gives shapes as rounded text. Everything else is selected as it is.
+func project(t table.Type, value string, depth int) string {
+	if !t.Has(table.Map, table.Geometry, table.Geography) {
+		return value
+	}
+	item := fmt.Sprintf("e%d", depth)
+	row := func(of string) string {
+		fields := make([]string, len(t.Fields))
+		for i, f := range t.Fields {
+			fields[i] = project(f.Type, fmt.Sprintf("%s[%d]", of, i+1), depth+1)
+		}
+		return "ROW(" + strings.Join(fields, ", ") + ")"
+	}
+	switch t.Kind {
+	case table.Geometry:
+		return "ST_AsBinary(" + value + ")"
+	case table.Geography:
+		return "ST_AsBinary(to_geometry(" + value + "))"
+	case table.List:
+		return fmt.Sprintf("transform(%s, %s -> %s)", value, item, project(t.Child(0), item, depth+1))
+	case table.Struct:
+		return fmt.Sprintf("IF(%s IS NOT NULL, %s)", value, row(value))
+	}
+	if !(table.Type{Fields: t.Fields}).Has(table.Map, table.Geometry, table.Geography) {
+		return "map_entries(" + value + ")"
+	}
+	return fmt.Sprintf("transform(map_entries(%s), %s -> %s)", value, item, row(item))
+}
