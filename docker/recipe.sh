@@ -91,7 +91,7 @@ _conda_create() {
   shift
   # micromamba refuses a folder that exists, even an empty one.
   rmdir "$dir" 2>/dev/null || true
-  micromamba create --yes --quiet --always-copy --no-pyc --prefix "$dir" \
+  micromamba create --yes --quiet --always-copy --prefix "$dir" \
     --override-channels --channel conda-forge "$@" && return
   echo "could not install from conda-forge: $*" >&2
   return 1

@@ -1,0 +1,19 @@
+# Builds the image of any service from its recipe. The context holds recipe.sh,
+# extra-ca.pem (maybe empty) and source/, the files that key the install.
+# The base image must have bash, coreutils, glibc and micromamba.
+ARG BASE_IMAGE
+FROM ${BASE_IMAGE}
+USER root
+
+ARG ICETRIAL_VERSION
+COPY . /tmp/build
+RUN mkdir -p /opt/icetrial \
+ && cd /tmp/build/source \
+ && HOME=/tmp/build \
+    ICETRIAL_SOURCE=/tmp/build/source \
+    ICETRIAL_PREFIX=/opt/icetrial \
+    ICETRIAL_DOWNLOADS=/tmp/build/downloads \
+    ICETRIAL_LIB=/tmp/build/recipe.sh \
+    ICETRIAL_EXTRA_CA=/tmp/build/extra-ca.pem \
+    bash install.sh \
+ && cd / && rm -rf /tmp/build

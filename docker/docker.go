@@ -1,0 +1,10 @@
+// Package docker embeds the Dockerfile, the recipe library and the services
+// that are not engines. It serves icetrial itself and promises no stability.
+package docker
+
+import "embed"
+
+// Files holds this directory.
+//
+//go:embed Dockerfile recipe.sh minio catalog relay
+var Files embed.FS

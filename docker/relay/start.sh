@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+exec "$ICETRIAL_PREFIX/env/bin/python" -I -B "$ICETRIAL_SOURCE/relay.py"

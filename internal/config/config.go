@@ -1,0 +1,109 @@
+// Package config reads the file that --config names: the team's own settings,
+// images and running services. docs/config.md describes it.
+package config
+
+import (
+	"crypto/tls"
+	"os"
+	"strings"
+)
+
+// Runtimes are the values of --runtime and of the runtime key.
+var Runtimes = []string{"auto", "process", "docker"}
+
+// File is a checked config file. Its zero value is the default for everything.
+type File struct {
+	Runtime    string
+	EnginesDir []string
+	// Engines keeps the file's order.
+	Engines []Engine
+	// Catalog and Store are nil unless the run attaches to the team's own.
+	Catalog *Catalog
+	Store   *Store
+	// ExtraCA is a PEM file of authorities that recipes trust besides the host's.
+	ExtraCA string
+	Docker  Docker
+	// Secrets holds every value that must reach no log or result.
+	Secrets []string
+}
+
+// Engine is the team's setup of one engine.
+type Engine struct {
+	// Ref is NAME or NAME@VERSION.
+	Ref      string
+	Settings map[string]string
+	Image    string
+	// Address is the host:port of an engine that already runs. The fields below go with it.
+	Address                        string
+	Catalog, User, Password, Token string
+	TLS                            *TLS
+	// Errorf returns an error at the entry's line.
+	Errorf func(format string, args ...any) error
+}
+
+// Catalog is a REST catalog that already runs.
+type Catalog struct {
+	// URL stops before /v1.
+	URL, Warehouse, Version string
+	Token                   string
+	OAuth2                  *OAuth2
+	Headers                 map[string]string
+	TLS                     *TLS
+}
+
+// OAuth2 is the client credentials flow.
+type OAuth2 struct {
+	URL, ClientID, ClientSecret string
+	Scopes                      []string
+}
+
+// Store is an S3 store that already runs.
+type Store struct {
+	Endpoint, Region, Bucket, Version string
+	// Prefix has no slash at either end.
+	Prefix                             string
+	AccessKey, SecretKey, SessionToken string
+	TLS                                *TLS
+}
+
+// TLS is how to secure a connection.
+type TLS struct {
+	Config *tls.Config
+	// CA holds the private authorities in PEM, if there are any.
+	CA []byte
+}
+
+// Client returns a copy of the configuration, or nil for a nil TLS.
+func (t *TLS) Client() *tls.Config {
+	if t == nil {
+		return nil
+	}
+	return t.Config.Clone()
+}
+
+// Docker holds the Docker runtime's settings.
+type Docker struct {
+	BaseImage, BuildNetwork string
+	// MountInstalls mounts the host's install where no image has been built.
+	MountInstalls bool
+}
+
+// Load reads the file at path, or none if path is empty. The environment
+// supplies the machine's settings that the file leaves out.
+func Load(path string) (*File, error) {
+	file := &File{
+		ExtraCA: os.Getenv("ICETRIAL_EXTRA_CA"),
+		Docker: Docker{
+			BaseImage:     os.Getenv("ICETRIAL_DOCKER_BASE_IMAGE"),
+			BuildNetwork:  os.Getenv("ICETRIAL_DOCKER_BUILD_NETWORK"),
+			MountInstalls: strings.EqualFold(os.Getenv("ICETRIAL_DOCKER_MOUNT_INSTALLS"), "true"),
+		},
+	}
+	if path == "" {
+		return file, nil
+	}
+	if err := read(path, file); err != nil {
+		return nil, err
+	}
+	return file, nil
+}

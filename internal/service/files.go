@@ -1,0 +1,89 @@
+package service
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Files maps slash-separated paths to their content.
+type Files map[string][]byte
+
+// Source returns what $ICETRIAL_SOURCE holds: the directory, and its kits under kit/.
+func (s *Service) Source() (Files, error) {
+	files := Files{}
+	if err := files.add(s.Dir, ""); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Origin, err)
+	}
+	for name, kit := range s.kits {
+		if err := files.add(kit, path.Join("kit", name)); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// Key identifies an install. It changes with the version, the recipe, its
+// inputs and its kits, and with nothing else.
+func (s *Service) Key(version string) (string, error) {
+	files, err := s.Source()
+	if err != nil {
+		return "", err
+	}
+	roots := append([]string{InstallFile, "kit"}, s.inputs...)
+	sum := sha256.New()
+	_, _ = fmt.Fprintf(sum, "%q %q\n", s.Name, version)
+	for _, name := range files.Names() {
+		if slices.ContainsFunc(roots, func(root string) bool { return root == "." || strings.HasPrefix(name+"/", root+"/") }) {
+			_, _ = fmt.Fprintf(sum, "%q %x\n", name, sha256.Sum256(files[name]))
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil))[:12], nil
+}
+
+func (f Files) add(dir fs.FS, under string) error {
+	return fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || name == ".":
+			return err
+		case incidental(entry.Name()) && entry.IsDir():
+			return fs.SkipDir
+		case incidental(entry.Name()) || entry.IsDir():
+			return nil
+		}
+		f[path.Join(under, name)], err = fs.ReadFile(dir, name)
+		return err
+	})
+}
+
+// incidental files are tests, and what editors and interpreters leave behind.
+func incidental(name string) bool {
+	return slices.ContainsFunc([]string{"*_test.go", "test_*.py", "testdata", "__pycache__", ".*", "*~"}, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}
+
+// Names returns the paths in order.
+func (f Files) Names() []string { return slices.Sorted(maps.Keys(f)) }
+
+// Write copies the files into dir.
+func (f Files) Write(dir string) error {
+	for name, content := range f {
+		target := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+			return err
+		}
+		if err := os.WriteFile(target, content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}

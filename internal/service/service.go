@@ -1,0 +1,185 @@
+// Package service reads a service's directory: its manifest, its recipe and
+// the script that starts it. docs/services.md is the contract.
+package service
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/internal/yamlfile"
+)
+
+// The files with a fixed meaning in a service's directory.
+const (
+	ManifestFile = "service.yaml"
+	InstallFile  = "install.sh"
+	StartFile    = "start.sh"
+	// ImageFile, if present, starts the service in an image of its maker's own layout.
+	ImageFile = "image.sh"
+)
+
+// Service is a directory whose manifest has been checked.
+type Service struct {
+	Name, About string
+	// Version is the default.
+	Version string
+	// Driver is empty for a service that is not an engine.
+	Driver string
+	// Order is the place among the default engines, from 1. Zero means opt-in.
+	Order int
+	Ready Ready
+	// Dir is the directory itself, and Origin names it in messages.
+	Dir    fs.FS
+	Origin string
+
+	inputs []string
+	kits   map[string]fs.FS
+}
+
+// Ready says how to tell that a service has started: by a page or by a line of its log.
+type Ready struct {
+	HTTP     string `yaml:"http"`
+	Contains string `yaml:"contains"`
+	Log      string `yaml:"log"`
+}
+
+// Vocabulary is what a manifest may refer to. With Drivers, it must name one.
+type Vocabulary struct {
+	Drivers []string
+	Kits    map[string]fs.FS
+}
+
+// Names and versions end up in paths, image tags and package specifications.
+var (
+	namePattern    = regexp.MustCompile(`^[a-z][a-z0-9]{0,30}(-[a-z0-9]{1,15}){0,3}$`)
+	versionPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9.+_-]{0,63}$`)
+)
+
+// CheckVersion refuses text that cannot be a version.
+func CheckVersion(version string) error {
+	if !versionPattern.MatchString(version) {
+		return fmt.Errorf("%q is not a version: use letters, digits and . + _ - as in 1.5.5", version)
+	}
+	return nil
+}
+
+type manifest struct {
+	Format  yamlfile.Node   `yaml:"format,required"`
+	Name    yamlfile.Node   `yaml:"name,required"`
+	About   string          `yaml:"about"`
+	Version yamlfile.Node   `yaml:"version,required"`
+	Driver  yamlfile.Node   `yaml:"driver"`
+	Order   int             `yaml:"order"`
+	Inputs  []yamlfile.Node `yaml:"inputs"`
+	Uses    []yamlfile.Node `yaml:"uses"`
+	Ready   yamlfile.Node   `yaml:"ready,required"`
+}
+
+// Load reads and checks the service in dir.
+func Load(dir fs.FS, origin string, words Vocabulary) (*Service, error) {
+	data, err := fs.ReadFile(dir, ManifestFile)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", origin, err)
+	}
+	root, err := yamlfile.Parse(path.Join(origin, ManifestFile), data)
+	if err != nil {
+		return nil, err
+	}
+	var m manifest
+	if err := root.Decode(&m); err != nil {
+		return nil, err
+	}
+	s := &Service{About: m.About, Order: m.Order, Dir: dir, Origin: origin, kits: map[string]fs.FS{}}
+	if err := s.readIdentity(m, words.Drivers); err != nil {
+		return nil, err
+	}
+	if err := s.readSources(m, words.Kits); err != nil {
+		return nil, err
+	}
+	if err := s.readReady(m.Ready); err != nil {
+		return nil, err
+	}
+	if err := s.checkScripts(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Service) readIdentity(m manifest, drivers []string) (err error) {
+	if format, _ := m.Format.Text(); format != "1" {
+		return m.Format.Errorf("format %q is not one that this icetrial reads; it reads format 1", format)
+	}
+	if s.Name, _ = m.Name.Text(); !namePattern.MatchString(s.Name) {
+		return m.Name.Errorf("%q is not a name: use lower-case letters, digits and hyphens", s.Name)
+	}
+	s.Version, _ = m.Version.Text()
+	if err := CheckVersion(s.Version); err != nil {
+		return m.Version.Errorf("%s", err)
+	}
+	switch {
+	case m.Driver.Exists():
+		s.Driver, err = m.Driver.Word("driver", drivers...)
+	case len(drivers) > 0:
+		err = m.Driver.Errorf(`key "driver" is missing; choose from %s`, strings.Join(drivers, ", "))
+	}
+	return err
+}
+
+func (s *Service) readSources(m manifest, kits map[string]fs.FS) error {
+	for _, node := range m.Inputs {
+		input, err := node.Text()
+		if err != nil {
+			return err
+		}
+		input = path.Clean(input)
+		if _, err := fs.Stat(s.Dir, input); err != nil {
+			return node.Errorf("input %q is not a file or folder inside %s", input, s.Origin)
+		}
+		s.inputs = append(s.inputs, input)
+	}
+	for _, node := range m.Uses {
+		name, err := node.Word("kit", slices.Sorted(maps.Keys(kits))...)
+		if err != nil {
+			return err
+		}
+		s.kits[name] = kits[name]
+	}
+	return nil
+}
+
+func (s *Service) readReady(node yamlfile.Node) error {
+	if err := node.Decode(&s.Ready); err != nil {
+		return err
+	}
+	byPage := strings.HasPrefix(s.Ready.HTTP, "/") && s.Ready.Log == ""
+	byLog := s.Ready.Log != "" && s.Ready.HTTP == "" && s.Ready.Contains == ""
+	if !byPage && !byLog {
+		return node.Errorf("ready is either {http: /PATH}, with an optional contains, or {log: TEXT}")
+	}
+	return nil
+}
+
+func (s *Service) checkScripts() error {
+	for _, name := range []string{InstallFile, StartFile, ImageFile} {
+		script, err := fs.ReadFile(s.Dir, name)
+		switch {
+		case err != nil && name != ImageFile:
+			return fmt.Errorf("%s: %w", s.Origin, err)
+		case bytes.Contains(script, []byte("\r\n")) || bytes.HasPrefix(script, []byte("\ufeff")):
+			return fmt.Errorf("%s: bash cannot run a file with CRLF line ends or a byte-order mark; save it as plain UTF-8 with LF", path.Join(s.Origin, name))
+		}
+	}
+	return nil
+}
+
+// Has reports whether the directory holds the file.
+func (s *Service) Has(name string) bool {
+	_, err := fs.Stat(s.Dir, name)
+	return err == nil
+}

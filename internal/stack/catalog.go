@@ -1,0 +1,87 @@
+package stack
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+
+	"github.com/icetrial/icetrial/internal/config"
+)
+
+// Catalog is the REST catalog, as this host reaches it.
+type Catalog struct {
+	// URL stops before /v1.
+	URL string
+	// Warehouse goes with GET /v1/config, unless it is empty.
+	Warehouse string
+	// Version is empty for an attached catalog, unless the config gives it.
+	Version string
+	// Transport adds the token, the team's headers and TLS, and renews an OAuth2 token.
+	Transport http.RoundTripper
+	Attached  bool
+
+	// token is kept so that `up` can hand it on.
+	token string
+}
+
+func (s *Stack) startCatalog(ctx context.Context, awaitTurn func() error) error {
+	if own := s.options.Config.Catalog; own != nil {
+		s.connectCatalog(*own)
+		s.Catalog.Attached = true
+		if err := s.Catalog.check(ctx); err != nil {
+			return err
+		}
+		return awaitTurn()
+	}
+	spec := builtin(catalogName)
+	prepared, err := s.prepare(ctx, spec)
+	if err != nil {
+		return err
+	}
+	if err := awaitTurn(); err != nil {
+		return err
+	}
+	ours := config.Catalog{Version: spec.Version, Token: s.newSecret()}
+	l := s.storeClient(spec, prepared)
+	l.keepsData = true
+	l.env["ICETRIAL_TOKEN"], l.env["ICETRIAL_WAREHOUSE"] = ours.Token, s.Store.Location()
+	started, err := s.startService(ctx, l)
+	if err != nil {
+		return err
+	}
+	ours.URL = "http://" + loopback(started.port)
+	s.connectCatalog(ours)
+	return nil
+}
+
+func (s *Stack) connectCatalog(c config.Catalog) {
+	s.Catalog = Catalog{
+		URL: c.URL, Warehouse: c.Warehouse, Version: c.Version, token: c.Token,
+		Transport: &authorizer{catalog: c, next: s.newTransport(c.TLS), secrets: &s.secrets},
+	}
+}
+
+func (c Catalog) check(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, healthLimit)
+	defer cancel()
+	address := c.URL + "/v1/config"
+	if c.Warehouse != "" {
+		address += "?warehouse=" + url.QueryEscape(c.Warehouse)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return err
+	}
+	response, err := c.Transport.RoundTrip(request)
+	if err != nil {
+		return fmt.Errorf("the catalog at %s does not answer: %w", c.URL, err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<16))
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("the catalog at %s answers GET /v1/config with %s: %.300s", c.URL, response.Status, body)
+	}
+	return nil
+}

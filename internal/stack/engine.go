@@ -1,0 +1,81 @@
+package stack
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/config"
+)
+
+// Engine is an engine that answers at an address.
+type Engine struct {
+	// Version is the one asked for, if any. What the engine reports may differ.
+	Name, Version, Driver string
+	// Address is host:port, and stays the same across restarts.
+	Address, Token string
+	Attached       bool
+	// Digest identifies the install or image. It is empty for an attached engine.
+	Digest string
+	// Config is the team's setup.
+	Config config.Engine
+
+	spec    Spec
+	service *Service
+}
+
+func newEngine(spec Spec) *Engine {
+	return &Engine{
+		Name:     spec.Service.Name,
+		Version:  spec.Version,
+		Driver:   spec.Service.Driver,
+		Address:  spec.Config.Address,
+		Token:    spec.Config.Token,
+		Attached: spec.Config.Address != "",
+		Config:   spec.Config,
+		spec:     spec,
+	}
+}
+
+// ID returns NAME@VERSION as it was asked for.
+func (e *Engine) ID() string { return e.spec.ID() }
+
+// Alive reports whether the engine's process exists. An attached engine is taken to.
+func (e *Engine) Alive() bool { return e.Attached || e.service.Alive() }
+
+// Restart replaces the engine, whether dead, frozen or well, and waits until it is ready.
+func (e *Engine) Restart(ctx context.Context) error {
+	if e.Attached {
+		return fmt.Errorf("%s is attached, and not ours to restart", e.ID())
+	}
+	return e.service.Restart(ctx)
+}
+
+func (s *Stack) startEngine(ctx context.Context, e *Engine, front *front, awaitTurn func() error) error {
+	if e.Attached {
+		return nil
+	}
+	prepared, err := s.prepare(ctx, e.spec)
+	if err != nil {
+		return err
+	}
+	s.options.Progress(Event{Service: e.ID(), Text: "waiting for the store and the catalog"})
+	if err := awaitTurn(); err != nil {
+		return err
+	}
+	e.Digest, e.Token = prepared.digest, s.newSecret()
+	l := s.storeClient(e.spec, prepared)
+	l.env["ICETRIAL_TOKEN"] = e.Token
+	l.env["ICETRIAL_CATALOG_URI"] = front.inside
+	var settings []byte
+	for _, key := range slices.Sorted(maps.Keys(e.Config.Settings)) {
+		settings = fmt.Appendf(settings, "%s=%s\n", key, e.Config.Settings[key])
+	}
+	l.files["ICETRIAL_SETTINGS"] = settings
+	if e.service, err = s.startService(ctx, l); err != nil {
+		return err
+	}
+	e.Address = loopback(e.service.port)
+	return nil
+}

@@ -1,0 +1,139 @@
+// Package logtail takes the output of a service or a recipe, hides the secrets
+// in it, and keeps its last lines for the day that it fails.
+package logtail
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	tailLines = 25
+	tailWidth = 400
+	// A longer line is cut, so that a service cannot fill the harness's memory.
+	maxLine = 1 << 20
+	// Hiding a shorter secret would garble the text, and give the secret away by doing so.
+	minSecret = 4
+)
+
+// Secrets is a growing set of values that must reach no log. Its zero value is empty.
+type Secrets struct {
+	mu     sync.Mutex
+	values []string
+}
+
+// Add adds values, along with the form that each takes in a URL.
+func (s *Secrets) Add(values ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, value := range values {
+		if len(value) >= minSecret {
+			s.values = append(s.values, value, url.QueryEscape(value))
+		}
+	}
+	slices.SortFunc(s.values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	s.values = slices.Compact(s.values)
+}
+
+// List returns the values, longest first, which is the order in which to hide them.
+func (s *Secrets) List() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.values)
+}
+
+// Redact hides every secret in text.
+func (s *Secrets) Redact(text string) string {
+	for _, value := range s.List() {
+		text = strings.ReplaceAll(text, value, "[redacted]")
+	}
+	return text
+}
+
+// Log is an io.Writer that works by whole lines, since a secret may arrive in pieces.
+type Log struct {
+	path    string
+	secrets *Secrets
+	watch   func(line string)
+
+	mu      sync.Mutex
+	file    *os.File
+	partial []byte
+	tail    []string
+}
+
+// Open appends to the file at path, or to none if path is empty. watch sees each line.
+func Open(path string, secrets *Secrets, watch func(line string)) (*Log, error) {
+	l := &Log{path: path, secrets: secrets, watch: watch}
+	if path == "" {
+		return l, nil
+	}
+	var err error
+	l.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	return l, err
+}
+
+// Write never fails: a full disk must not make a healthy engine look as if it crashed.
+func (l *Log) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for piece := range bytes.Lines(p) {
+		l.partial = append(l.partial, piece[:min(len(piece), maxLine-len(l.partial))]...)
+		if piece[len(piece)-1] == '\n' {
+			l.flush()
+		}
+	}
+	return len(p), nil
+}
+
+func (l *Log) flush() {
+	line := l.secrets.Redact(strings.TrimRight(string(l.partial), "\r\n"))
+	l.partial = l.partial[:0]
+	if l.file != nil {
+		_, _ = l.file.WriteString(line + "\n")
+	}
+	l.watch(line)
+	// Java's frames would push the message above them out of the tail.
+	if line != "" && !strings.HasPrefix(line, "\tat ") {
+		l.tail = append(l.tail[max(0, len(l.tail)+1-tailLines):], fmt.Sprintf("%.*s", tailWidth, line))
+	}
+}
+
+// Note writes a line of the harness's own to the file alone.
+func (l *Log) Note(format string, args ...any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.file != nil {
+		_, _ = fmt.Fprintf(l.file, "icetrial: "+format+"\n", args...)
+	}
+}
+
+// Close writes any unfinished line and closes the file.
+func (l *Log) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.partial) > 0 {
+		l.flush()
+	}
+	if l.file != nil {
+		_ = l.file.Close()
+		l.file = nil
+	}
+}
+
+// Explain closes the log and returns err followed by the log's last lines.
+func (l *Log) Explain(err error) error {
+	l.Close()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.tail) == 0 {
+		return fmt.Errorf("%w; it printed nothing", err)
+	}
+	return fmt.Errorf("%w\nThe end of %s:\n    %s", err, cmp.Or(l.path, "its log"), strings.Join(l.tail, "\n    "))
+}

@@ -1,0 +1,117 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/stack/cache"
+	"github.com/icetrial/icetrial/internal/stack/dockerd"
+	"github.com/icetrial/icetrial/internal/stack/logtail"
+)
+
+// runtime is a way to run services.
+type runtime interface {
+	// prepare installs a service or builds its image, and calls step for whatever takes time.
+	prepare(ctx context.Context, spec Spec, step func(text string)) (artifact, error)
+	launch(ctx context.Context, l launch, log *logtail.Log) (instance, error)
+	// inside returns the host:port at which other services reach one that has been launched.
+	inside(l launch) string
+}
+
+// artifact is what a service runs from: an install, an image, or an install mounted in an image.
+type artifact struct {
+	prefix, image, digest string
+	mounted               bool
+	// script is the file that starts it.
+	script string
+}
+
+// launch is all that it takes to start a service, or to start it again.
+type launch struct {
+	spec     Spec
+	artifact artifact
+	// port is on this host's loopback.
+	port int
+	env  map[string]string
+	// files maps variables to the content of the files that they name.
+	files map[string][]byte
+	// keepsData makes the work folder survive a restart.
+	keepsData bool
+}
+
+// instance is one life of a service.
+type instance interface {
+	Done() <-chan struct{}
+	// Err says how it ended, after Done.
+	Err() error
+	// Kill ends it and waits.
+	Kill() error
+	Freeze() error
+	Thaw() error
+}
+
+// ErrImageNeedsDocker is bad input, unlike the other reasons for which a stack does not start.
+var ErrImageNeedsDocker = errors.New("an engine with an image of its own needs the docker runtime")
+
+// Choose settles which runtime the options come to on this machine.
+func Choose(ctx context.Context, options Options) (string, error) {
+	hasImage := slices.ContainsFunc(options.Engines, func(spec Spec) bool { return spec.Config.Image != "" })
+	if options.Runtime == "process" {
+		if hasImage {
+			return "", ErrImageNeedsDocker
+		}
+		return "process", nil
+	}
+	_, err := dockerd.Connect(ctx)
+	switch {
+	case err == nil:
+		return "docker", nil
+	case hasImage:
+		return "", fmt.Errorf("an engine has an image of its own, but %w", err)
+	case options.Runtime == "docker":
+		return "", fmt.Errorf("%w; start one, or use --runtime process", err)
+	}
+	return "process", nil
+}
+
+// HasMicromamba reports whether recipes can run on this host.
+func HasMicromamba() bool {
+	_, err := exec.LookPath("micromamba")
+	return err == nil
+}
+
+func (s *Stack) openRuntime(ctx context.Context) (err error) {
+	if s.Runtime, err = Choose(ctx, s.options); err != nil {
+		return err
+	}
+	folder, err := cache.Open(s.options.Cache)
+	if err != nil {
+		return err
+	}
+	// What a killed run left goes first, as it may hold the room that this one needs.
+	leftovers, _ := findLeftovers(ctx, folder, s.Runtime == "docker")
+	for _, leftover := range leftovers {
+		_ = leftover.Remove()
+	}
+	if s.run, err = folder.NewRun(ctx); err != nil {
+		return err
+	}
+	s.onClose(s.run.Close)
+	host := &processRuntime{stack: s}
+	s.runtime = host
+	if s.Runtime == "docker" {
+		s.runtime, err = newDockerRuntime(ctx, host, folder)
+	}
+	return err
+}
+
+func (s *Stack) prepare(ctx context.Context, spec Spec) (artifact, error) {
+	prepared, err := s.runtime.prepare(ctx, spec, func(text string) { s.options.Progress(Event{Service: spec.ID(), Text: text}) })
+	if err != nil {
+		return artifact{}, fmt.Errorf("cannot install %s: %w", spec.ID(), err)
+	}
+	return prepared, nil
+}

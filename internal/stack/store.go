@@ -1,0 +1,155 @@
+package stack
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"github.com/icetrial/icetrial/internal/config"
+)
+
+// Store is the S3 store, as this host reaches it.
+type Store struct {
+	// Endpoint is a URL. Buckets are addressed by path.
+	Endpoint, Region                   string
+	AccessKey, SecretKey, SessionToken string
+	// Prefix is the folder in Bucket under which a run may make its own.
+	// It has no slash at either end, and may be empty.
+	Bucket, Prefix string
+	Client         *minio.Client
+	// Version is empty for an attached store, unless the config gives it.
+	Version  string
+	Attached bool
+}
+
+// Location returns the s3:// URL of the prefix, without a final slash.
+func (s Store) Location() string {
+	return strings.TrimSuffix("s3://"+s.Bucket+"/"+s.Prefix, "/")
+}
+
+func (s *Stack) startStore(ctx context.Context) error {
+	if own := s.options.Config.Store; own != nil {
+		if err := s.connectStore(*own); err != nil {
+			return err
+		}
+		s.Store.Attached, s.storeInside = true, own.Endpoint
+		if s.Runtime == "docker" && relaysStore(s.options) {
+			s.storeInside = "http://" + relayAddress(storeLane)
+		}
+		return s.Store.check(ctx)
+	}
+	spec := builtin(storeName)
+	prepared, err := s.prepare(ctx, spec)
+	if err != nil {
+		return err
+	}
+	ours := config.Store{Region: "us-east-1", Bucket: "icetrial", Version: spec.Version, AccessKey: s.newSecret(), SecretKey: s.newSecret()}
+	started, err := s.startService(ctx, launch{spec: spec, artifact: prepared, keepsData: true, env: storeKeys(ours.Region, ours.AccessKey, ours.SecretKey)})
+	if err != nil {
+		return err
+	}
+	ours.Endpoint, s.storeInside = "http://"+loopback(started.port), "http://"+s.runtime.inside(started.launch)
+	if err := s.connectStore(ours); err != nil {
+		return err
+	}
+	if err := s.Store.Client.MakeBucket(ctx, ours.Bucket, minio.MakeBucketOptions{Region: ours.Region}); err != nil {
+		return fmt.Errorf("the store cannot make a bucket: %w", err)
+	}
+	return nil
+}
+
+func (s *Stack) connectStore(c config.Store) error {
+	endpoint, err := url.Parse(c.Endpoint)
+	if err != nil {
+		return err
+	}
+	transport := s.newTransport(c.TLS)
+	// An object that is stored compressed must arrive as it is stored.
+	transport.DisableCompression = true
+	client, err := minio.New(endpoint.Host, &minio.Options{
+		Creds:        credentials.NewStaticV4(c.AccessKey, c.SecretKey, c.SessionToken),
+		Secure:       endpoint.Scheme == "https",
+		Region:       c.Region,
+		BucketLookup: minio.BucketLookupPath,
+		Transport:    transport,
+		MaxRetries:   3,
+	})
+	s.Store = Store{
+		Endpoint: c.Endpoint, Region: c.Region, Bucket: c.Bucket, Prefix: c.Prefix, Version: c.Version,
+		AccessKey: c.AccessKey, SecretKey: c.SecretKey, SessionToken: c.SessionToken, Client: client,
+	}
+	return err
+}
+
+// newTransport honours the user's proxy, which net/http never applies to loopback.
+func (s *Stack) newTransport(tls *config.TLS) *http.Transport {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = tls.Client()
+	transport.MaxIdleConnsPerHost = 64
+	s.onClose(func() error {
+		transport.CloseIdleConnections()
+		return nil
+	})
+	return transport
+}
+
+// check lists under the prefix, which is all that a narrow policy allows.
+func (s Store) check(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, healthLimit)
+	defer cancel()
+	var err error
+	for object := range s.Client.ListObjectsIter(ctx, s.Bucket, minio.ListObjectsOptions{Prefix: strings.TrimPrefix(s.Prefix+"/icetrial-health/", "/"), MaxKeys: 1}) {
+		err = object.Err
+		break
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err != nil {
+		return fmt.Errorf("the store at %s cannot list %s: %w", s.Endpoint, s.Location(), err)
+	}
+	return nil
+}
+
+func storeKeys(region, accessKey, secretKey string) map[string]string {
+	return map[string]string{
+		"AWS_REGION":                region,
+		"AWS_ACCESS_KEY_ID":         accessKey,
+		"AWS_SECRET_ACCESS_KEY":     secretKey,
+		"AWS_EC2_METADATA_DISABLED": "true",
+	}
+}
+
+// storeClient returns the launch of a service that uses the store.
+func (s *Stack) storeClient(spec Spec, prepared artifact) launch {
+	l := launch{spec: spec, artifact: prepared, files: map[string][]byte{}, env: storeKeys(s.Store.Region, s.Store.AccessKey, s.Store.SecretKey)}
+	l.env["ICETRIAL_S3_ENDPOINT"] = s.storeInside
+	if s.Store.SessionToken != "" {
+		l.env["AWS_SESSION_TOKEN"] = s.Store.SessionToken
+	}
+	if own := s.options.Config.Store; own != nil && own.TLS != nil && own.TLS.CA != nil {
+		l.files["ICETRIAL_CA_BUNDLE"] = own.TLS.CA
+	}
+	maps.Copy(l.env, proxyFor(s.Store.Endpoint))
+	return l
+}
+
+// proxyFor passes the user's proxy on only if the store is reached through it. All
+// else that a service talks to is plain HTTP nearby, so only the HTTPS proxy is named.
+func proxyFor(endpoint string) map[string]string {
+	u, err := url.Parse(endpoint)
+	if err != nil || u.Scheme != "https" {
+		return nil
+	}
+	proxy, err := http.ProxyFromEnvironment(&http.Request{URL: u})
+	if err != nil || proxy == nil {
+		return nil
+	}
+	return map[string]string{"HTTPS_PROXY": proxy.String(), "https_proxy": proxy.String()}
+}
