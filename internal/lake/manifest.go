@@ -1,0 +1,248 @@
+package lake
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unique"
+)
+
+// Status says what a manifest entry does with its file.
+type Status int8
+
+// The statuses of the spec.
+const (
+	Existing Status = iota
+	Added
+	Deleted
+)
+
+// Content is the kind of a file. A manifest's is Data, or 1 for any deletes.
+type Content int8
+
+// The kinds of content of the spec.
+const (
+	Data Content = iota
+	PositionDeletes
+	EqualityDeletes
+)
+
+// ManifestList is a manifest list as stored.
+type ManifestList struct {
+	Fields    []AvroField
+	Manifests []ManifestRef
+}
+
+// ManifestRef is one record of a manifest list, as stored.
+type ManifestRef struct {
+	Path            string
+	Length          Optional
+	SpecID          int
+	Content         Optional
+	Sequence        Optional
+	MinSequence     Optional
+	AddedSnapshotID Optional
+	Files, Rows     [3]Optional // by Status
+	FirstRowID      Optional
+	Encrypted       bool
+}
+
+// Manifest is a manifest as stored, with nothing inherited.
+type Manifest struct {
+	Size    int64
+	Header  map[string]string
+	Fields  []AvroField
+	Entries []Entry
+}
+
+// Entry is one manifest entry as stored, with nothing inherited.
+type Entry struct {
+	Status    Status
+	Content   Content
+	Encrypted bool
+
+	SnapshotID         Optional
+	StoredSequence     Optional
+	StoredFileSequence Optional
+	StoredFirstRowID   Optional
+
+	Path        string
+	Format      string // in the case that the writer chose
+	Partition   *Partition
+	Rows, Size  int64
+	EqualityIDs []int
+	SortOrderID Optional
+
+	// The data file that a position delete is confined to, and a vector's place in its Puffin file.
+	Referenced     string
+	Offset, Length Optional
+}
+
+// Live reports whether the file is part of the snapshot.
+func (e *Entry) Live() bool { return e.Status != Deleted }
+
+// Is reports whether the file has the given format, in either case.
+func (e *Entry) Is(format string) bool { return strings.EqualFold(e.Format, format) }
+
+// IsVector reports whether the entry is a deletion vector.
+func (e *Entry) IsVector() bool { return e.Is("puffin") }
+
+// IsPositionFile reports whether the entry is a position delete file of v2.
+func (e *Entry) IsPositionFile() bool { return e.Content == PositionDeletes && !e.IsVector() }
+
+// FileKey identifies a file across snapshots. Vectors share Puffin files, so their offset counts.
+type FileKey struct {
+	Path   string
+	Offset int64
+}
+
+// Key returns the file's identity.
+func (e *Entry) Key() FileKey {
+	if e.IsVector() {
+		return FileKey{e.Path, e.Offset.Value}
+	}
+	return FileKey{Path: e.Path}
+}
+
+func decodeManifestList(f File) (*ManifestList, int64, error) {
+	file, err := openAvro(f)
+	if err != nil {
+		return nil, 0, err
+	}
+	list := &ManifestList{Fields: file.root.flatten("", nil)}
+	weight := int64(2048)
+	err = file.each(func(r *avroRecord) error {
+		ref := ManifestRef{
+			Path:            r.text(500, "manifest_path", true),
+			Length:          r.optional(501, "manifest_length"),
+			SpecID:          int(r.long(502, "partition_spec_id")),
+			Content:         r.optional(517, "content"),
+			Sequence:        r.optional(515, "sequence_number"),
+			MinSequence:     r.optional(516, "min_sequence_number"),
+			AddedSnapshotID: r.optional(503, "added_snapshot_id"),
+			Files:           [3]Optional{r.optional(505, "existing_files_count"), r.optional(504, "added_files_count"), r.optional(506, "deleted_files_count")},
+			Rows:            [3]Optional{r.optional(513, "existing_rows_count"), r.optional(512, "added_rows_count"), r.optional(514, "deleted_rows_count")},
+			FirstRowID:      r.optional(520, "first_row_id"),
+			Encrypted:       hasBytes(r.get(519, "key_metadata")),
+		}
+		list.Manifests = append(list.Manifests, ref)
+		return grow(&weight, 230+len(ref.Path))
+	})
+	return list, weight, err
+}
+
+func hasBytes(v any) bool {
+	b, _ := v.([]byte)
+	return len(b) > 0
+}
+
+// grow tallies the memory that one file's decoded content takes.
+func grow(weight *int64, by int) error {
+	if *weight += int64(by); *weight > maxDecodedBytes {
+		return overLimit("the decoded size in bytes", maxDecodedBytes)
+	}
+	return nil
+}
+
+func decodeManifest(f File) (*Manifest, int64, error) {
+	file, err := openAvro(f, 108, 109, 110, 137, 111, 125, 128, 132) // metrics and split offsets
+	if err != nil {
+		return nil, 0, err
+	}
+	m := &Manifest{Size: f.Info().Size, Header: file.header, Fields: file.root.flatten("", nil)}
+	weight := int64(4096 + len(file.header["schema"]))
+	partitions := map[string]*Partition{}
+	err = file.each(func(r *avroRecord) error {
+		e, err := decodeEntry(r)
+		if err != nil {
+			return err
+		}
+		if known, ok := partitions[e.Partition.Key]; ok {
+			e.Partition = known
+		} else {
+			partitions[e.Partition.Key] = e.Partition
+			weight += int64(100 + 2*len(e.Partition.Key) + 32*len(e.Partition.Values))
+		}
+		m.Entries = append(m.Entries, e)
+		return grow(&weight, 220+len(e.Path)+len(e.Format)+len(e.Referenced)+8*len(e.EqualityIDs))
+	})
+	return m, weight, err
+}
+
+func decodeEntry(r *avroRecord) (Entry, error) {
+	file := r.record(2, "data_file")
+	status, content := r.long(0, "status"), file.optional(134, "content").Value
+	if status < 0 || status > int64(Deleted) {
+		return Entry{}, fmt.Errorf("status %d is not defined", status)
+	}
+	if content < 0 || content > int64(EqualityDeletes) {
+		return Entry{}, fmt.Errorf("content %d is not defined", content)
+	}
+	e := Entry{
+		Status:             Status(status),
+		Content:            Content(content),
+		Encrypted:          hasBytes(file.get(131, "key_metadata")),
+		SnapshotID:         r.optional(1, "snapshot_id"),
+		StoredSequence:     r.optional(3, "sequence_number"),
+		StoredFileSequence: r.optional(4, "file_sequence_number"),
+		StoredFirstRowID:   file.optional(142, "first_row_id"),
+		Path:               file.text(100, "file_path", true),
+		Format:             unique.Make(file.text(101, "file_format", true)).Value(),
+		Rows:               file.long(103, "record_count"),
+		Size:               file.long(104, "file_size_in_bytes"),
+		SortOrderID:        file.optional(140, "sort_order_id"),
+		Referenced:         file.text(143, "referenced_data_file", false),
+		Offset:             file.optional(144, "content_offset"),
+		Length:             file.optional(145, "content_size_in_bytes"),
+	}
+	for _, id := range file.list(135, "equality_ids") {
+		e.EqualityIDs = append(e.EqualityIDs, int(asLong(id).Value))
+	}
+	var err error
+	e.Partition, err = decodePartition(file)
+	return e, err
+}
+
+// Metrics are the statistics that an entry stores about its file, by field id.
+type Metrics struct {
+	Values, Nulls, NaNs map[int]int64
+	Lower, Upper        map[int][]byte
+}
+
+// Metrics visits the statistics of each live entry of a manifest. They are kept
+// out of Entry because they can outweigh the rest many times over.
+func (r *Reader) Metrics(ctx context.Context, manifest string, visit func(path string, m Metrics) error) error {
+	f, err := r.open(ctx, manifest)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	file, err := openAvro(f)
+	if err != nil {
+		return blame(manifest, err)
+	}
+	return blame(manifest, file.each(func(entry *avroRecord) error {
+		if entry.long(0, "status") == int64(Deleted) {
+			return nil
+		}
+		data := entry.record(2, "data_file")
+		return visit(data.text(100, "file_path", true), Metrics{
+			Values: metricMap[int64](data.list(109, "value_counts")),
+			Nulls:  metricMap[int64](data.list(110, "null_value_counts")),
+			NaNs:   metricMap[int64](data.list(137, "nan_value_counts")),
+			Lower:  metricMap[[]byte](data.list(125, "lower_bounds")),
+			Upper:  metricMap[[]byte](data.list(128, "upper_bounds")),
+		})
+	}))
+}
+
+func metricMap[V any](pairs []any) map[int]V {
+	metrics := make(map[int]V, len(pairs))
+	for _, pair := range pairs {
+		pair, _ := pair.(map[string]any)
+		if value, ok := pair["value"].(V); ok {
+			metrics[int(asLong(pair["key"]).Value)] = value
+		}
+	}
+	return metrics
+}

@@ -1,0 +1,249 @@
+package lake
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+)
+
+// MaxFormatVersion is the newest table format that this package reads.
+const MaxFormatVersion = 3
+
+// Optional is a long that a file may leave null or omit.
+type Optional struct {
+	Value int64
+	Set   bool
+}
+
+// Some returns an Optional that holds v.
+func Some(v int64) Optional { return Optional{v, true} }
+
+func (o Optional) String() string {
+	if !o.Set {
+		return "null"
+	}
+	return strconv.FormatInt(o.Value, 10)
+}
+
+// MarshalJSON writes a number or null.
+func (o Optional) MarshalJSON() ([]byte, error) { return []byte(o.String()), nil }
+
+// UnmarshalJSON reads a number or null.
+func (o *Optional) UnmarshalJSON(data []byte) error {
+	*o = Optional{Set: string(data) != "null"}
+	return json.Unmarshal(data, &o.Value)
+}
+
+// Table is one metadata file of a table. It is immutable and safe for concurrent use.
+type Table struct {
+	// MetadataLocation is where the file was read, and Raw its JSON, after any gzip.
+	MetadataLocation string `json:"-"`
+	Raw              []byte `json:"-"`
+
+	FormatVersion int               `json:"format-version"`
+	UUID          string            `json:"table-uuid"`
+	Location      string            `json:"location"`
+	Properties    map[string]string `json:"properties"`
+	// CurrentSnapshotID is 0 when the table has no current snapshot.
+	CurrentSnapshotID  int64           `json:"-"`
+	Snapshots          []Snapshot      `json:"snapshots"`
+	Refs               map[string]Ref  `json:"refs"` // as stored: main may be absent
+	LastSequenceNumber int64           `json:"last-sequence-number"`
+	NextRowID          Optional        `json:"next-row-id"`
+	Schemas            []Schema        `json:"schemas"`
+	CurrentSchemaID    int             `json:"current-schema-id"`
+	Specs              []Spec          `json:"partition-specs"`
+	DefaultSpecID      int             `json:"default-spec-id"`
+	SortOrders         []Spec          `json:"sort-orders"` // only their fields' sources and transforms
+	EncryptionKeys     []EncryptionKey `json:"encryption-keys"`
+	MetadataLog        []struct {
+		File string `json:"metadata-file"`
+	} `json:"metadata-log"`
+
+	store     Store
+	cache     *fileCache
+	current   Optional
+	snapshots map[int64]*Snapshot
+}
+
+// Snapshot is a snapshot as the metadata file stores it.
+type Snapshot struct {
+	ID             int64             `json:"snapshot-id"`
+	ParentID       Optional          `json:"parent-snapshot-id"`
+	SequenceNumber Optional          `json:"sequence-number"`
+	TimestampMS    int64             `json:"timestamp-ms"`
+	ManifestList   string            `json:"manifest-list"`
+	Manifests      []string          `json:"manifests"` // v1 only
+	Summary        map[string]string `json:"summary"`
+	SchemaID       Optional          `json:"schema-id"`
+	FirstRowID     Optional          `json:"first-row-id"`
+	AddedRows      Optional          `json:"added-rows"`
+	KeyID          string            `json:"key-id"`
+}
+
+// Operation is append, replace, overwrite or delete, or empty in some v1 snapshots.
+func (s *Snapshot) Operation() string { return s.Summary["operation"] }
+
+// Ref is a branch or a tag.
+type Ref struct {
+	SnapshotID int64  `json:"snapshot-id"`
+	Type       string `json:"type"`
+}
+
+// EncryptionKey is an entry of encryption-keys.
+type EncryptionKey struct {
+	ID       string `json:"key-id"`
+	Metadata string `json:"encrypted-key-metadata"`
+}
+
+// Load reads a metadata file, which may be gzipped.
+func Load(ctx context.Context, store Store, metadataLocation string) (*Table, error) {
+	return load(ctx, store, cacheOf(store), metadataLocation)
+}
+
+// LoadOther reads another metadata file from the table's store, such as one from its log.
+func (t *Table) LoadOther(ctx context.Context, metadataLocation string) (*Table, error) {
+	return load(ctx, t.store, t.cache, metadataLocation)
+}
+
+func load(ctx context.Context, store Store, cache *fileCache, uri string) (*Table, error) {
+	f, err := store.Open(ctx, uri)
+	if err != nil {
+		return nil, blame(uri, err)
+	}
+	defer f.Close()
+	data, err := readRange(f, 0, f.Info().Size, maxMetadataBytes)
+	if err != nil {
+		return nil, blame(uri, err)
+	}
+	t, err := parseMetadata(data)
+	if err != nil {
+		return nil, blame(uri, err)
+	}
+	t.MetadataLocation, t.store, t.cache = uri, store, cache
+	return t, nil
+}
+
+func gunzip(data []byte) ([]byte, error) {
+	unzip, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	// Measuring first keeps a small, hostile file from costing the whole limit.
+	size, err := io.Copy(io.Discard, io.LimitReader(unzip, maxMetadataBytes+1))
+	if err != nil {
+		return nil, err
+	} else if size > maxMetadataBytes {
+		return nil, overLimit("the unzipped size", maxMetadataBytes)
+	}
+	if err := unzip.Reset(bytes.NewReader(data)); err != nil {
+		return nil, err
+	}
+	plain := make([]byte, size)
+	_, err = io.ReadFull(unzip, plain)
+	return plain, err
+}
+
+func parseMetadata(data []byte) (_ *Table, err error) {
+	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
+		if data, err = gunzip(data); err != nil {
+			return nil, err
+		}
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	t := &Table{Raw: data}
+	stored := struct {
+		*Table
+		Current  Optional    `json:"current-snapshot-id"`
+		V1Schema *Schema     `json:"schema"`
+		V1Spec   []SpecField `json:"partition-spec"`
+	}{Table: t}
+	err = unmarshalBounded(data, &stored)
+	switch {
+	case t.FormatVersion > MaxFormatVersion:
+		return nil, fmt.Errorf("%w: format version %d is newer than %d", ErrRowsNotChecked, t.FormatVersion, MaxFormatVersion)
+	case err != nil:
+		return nil, fmt.Errorf("not table metadata: %w", err)
+	case t.FormatVersion < 1:
+		return nil, errors.New("not table metadata: it has no format-version")
+	}
+	if len(t.Schemas) == 0 && stored.V1Schema != nil {
+		t.Schemas, t.CurrentSchemaID = []Schema{*stored.V1Schema}, stored.V1Schema.ID
+	}
+	if len(t.Specs) == 0 {
+		t.Specs = []Spec{{ID: t.DefaultSpecID, Fields: stored.V1Spec}}
+	}
+	if t.Schema(t.CurrentSchemaID) == nil {
+		return nil, fmt.Errorf("current-schema-id %d is not among the schemas", t.CurrentSchemaID)
+	}
+	if stored.Current.Set && stored.Current.Value != -1 {
+		t.current, t.CurrentSnapshotID = stored.Current, stored.Current.Value
+	}
+	t.snapshots = make(map[int64]*Snapshot, len(t.Snapshots))
+	for i := range t.Snapshots {
+		t.snapshots[t.Snapshots[i].ID] = &t.Snapshots[i]
+	}
+	return t, nil
+}
+
+// unmarshalBounded refuses JSON such as [{},{},...], which takes fifty times its size once decoded.
+func unmarshalBounded(data []byte, into any) error {
+	if bytes.Count(data, []byte("{")) > maxJSONObjects || bytes.Count(data, []byte(",")) > 10*maxJSONObjects {
+		return overLimit("the number of JSON objects", maxJSONObjects)
+	}
+	return json.Unmarshal(data, into)
+}
+
+// Snapshot returns a retained snapshot, or nil.
+func (t *Table) Snapshot(id int64) *Snapshot { return t.snapshots[id] }
+
+// Current returns the current snapshot. It is nil, with no error, when the table has none.
+func (t *Table) Current() (*Snapshot, error) {
+	if !t.current.Set {
+		return nil, nil
+	}
+	return t.referenced("current-snapshot-id", t.current.Value)
+}
+
+func (t *Table) referenced(by string, id int64) (*Snapshot, error) {
+	if s := t.Snapshot(id); s != nil {
+		return s, nil
+	}
+	return nil, &FileError{t.MetadataLocation, fmt.Errorf("%s names snapshot %d, which the table does not have", by, id)}
+}
+
+// Schema returns the schema with the given id, or nil.
+func (t *Table) Schema(id int) *Schema {
+	for i := range t.Schemas {
+		if t.Schemas[i].ID == id {
+			return &t.Schemas[i]
+		}
+	}
+	return nil
+}
+
+// CurrentSchema returns the schema that current-schema-id names.
+func (t *Table) CurrentSchema() *Schema { return t.Schema(t.CurrentSchemaID) }
+
+// SchemaOf returns the schema that a snapshot was written with, or else the current one.
+func (t *Table) SchemaOf(s *Snapshot) *Schema {
+	if schema := t.Schema(int(s.SchemaID.Value)); s.SchemaID.Set && schema != nil {
+		return schema
+	}
+	return t.CurrentSchema()
+}
+
+// Spec returns the partition spec with the given id, or nil.
+func (t *Table) Spec(id int) *Spec {
+	for i := range t.Specs {
+		if t.Specs[i].ID == id {
+			return &t.Specs[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,259 @@
+package lake
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+	"github.com/apache/thrift/lib/go/thrift"
+)
+
+// Footer is what a Parquet file says of itself.
+type Footer struct {
+	Rows      int64
+	RowGroups int
+	CreatedBy string
+
+	meta *metadata.FileMetaData
+	root *node
+}
+
+// node is a node of a Parquet schema.
+type node struct {
+	name     string
+	id       int  // -1 when absent
+	mapped   bool // the id comes from the name mapping
+	repeated bool
+	def, rep int16 // the levels at which the node is present, and repeats
+	column   int   // a leaf's index, or -1
+	physical parquet.Type
+	logical  schema.LogicalType
+	children []*node
+}
+
+// Footer reads the footer of a Parquet data or delete file.
+func (r *Reader) Footer(ctx context.Context, f Tracked) (*Footer, error) {
+	if err := f.supported(); err != nil {
+		return nil, err
+	}
+	return decoded(ctx, r, cacheKey{f.Path, "footer"}, decodeFooter)
+}
+
+func decodeFooter(f File) (*Footer, int64, error) {
+	size := f.Info().Size
+	tail, err := readRange(f, size-8, 8, 8)
+	switch {
+	case err != nil:
+		return nil, 0, err
+	case string(tail[4:]) == "PARE":
+		return nil, 0, fmt.Errorf("%w: %s is encrypted", ErrRowsNotChecked, f.Info().URI)
+	case string(tail[4:]) != "PAR1":
+		return nil, 0, errors.New("the file does not end with PAR1")
+	}
+	length := int64(binary.LittleEndian.Uint32(tail))
+	data, err := readRange(f, size-8-length, length, maxFooterBytes)
+	if err != nil {
+		return nil, 0, fmt.Errorf("footer: %w", err)
+	}
+	footer := &Footer{}
+	if err := guard(func() error { return footer.parse(data, size) }); err != nil {
+		return nil, 0, fmt.Errorf("footer: %w", err)
+	}
+	if footer.meta.IsSetEncryptionAlgorithm() {
+		return nil, 0, fmt.Errorf("%w: %s is encrypted", ErrRowsNotChecked, f.Info().URI)
+	}
+	return footer, 10 * length, nil
+}
+
+func (f *Footer) parse(data []byte, fileSize int64) (err error) {
+	if err := checkThrift(data); err != nil {
+		return err
+	}
+	if f.meta, err = metadata.NewFileMetaData(data, nil); err != nil {
+		return err
+	}
+	f.meta.SetSourceFileSize(fileSize)
+	f.meta.WriterVersion() // computed on first use, which must not race
+	f.RowGroups, f.CreatedBy = f.meta.NumRowGroups(), f.meta.GetCreatedBy()
+	for i := range f.RowGroups {
+		rows := f.meta.RowGroup(i).NumRows()
+		if rows < 0 || rows > maxFileRows-f.Rows {
+			return overLimit("the number of rows", maxFileRows)
+		}
+		f.Rows += rows
+	}
+	if f.Rows != f.meta.NumRows {
+		return fmt.Errorf("it counts %d rows, but its row groups hold %d", f.meta.NumRows, f.Rows)
+	}
+	f.root = &node{id: -1, column: -1}
+	return f.root.addChildren(f.meta.Schema.Root(), new(int), 0)
+}
+
+// checkThrift skims the footer before the library allocates and recurses by the counts in it.
+func checkThrift(data []byte) error {
+	const schemaField = 2
+	ctx := context.Background()
+	in := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(data)}, nil)
+	for {
+		_, kind, id, err := in.ReadFieldBegin(ctx)
+		if err != nil || kind == thrift.STOP {
+			return err
+		}
+		count := 1
+		if id == schemaField && kind == thrift.LIST {
+			if kind, count, err = in.ReadListBegin(ctx); err != nil {
+				return err
+			} else if count > maxColumns {
+				return overLimit("the number of columns", maxColumns)
+			}
+		}
+		for range count {
+			if err := thrift.SkipDefaultDepth(ctx, in, kind); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (n *node) addChildren(group *schema.GroupNode, columns *int, depth int) error {
+	if depth > maxNesting {
+		return overLimit("the nesting of the schema", maxNesting)
+	}
+	for i := range group.NumFields() {
+		field := group.Field(i)
+		child := &node{name: field.Name(), id: int(field.FieldID()), def: n.def, rep: n.rep, column: -1, logical: field.LogicalType()}
+		if field.RepetitionType() != parquet.Repetitions.Required {
+			child.def++
+		}
+		if field.RepetitionType() == parquet.Repetitions.Repeated {
+			child.repeated, child.rep = true, child.rep+1
+		}
+		if inner, ok := field.(*schema.GroupNode); !ok {
+			child.column, child.physical = *columns, field.(*schema.PrimitiveNode).PhysicalType()
+			*columns++
+		} else if err := child.addChildren(inner, columns, depth+1); err != nil {
+			return err
+		}
+		n.children = append(n.children, child)
+	}
+	return nil
+}
+
+// Stores reports whether the file holds the field with the given id, at any depth.
+func (f *Footer) Stores(id int) bool {
+	return f.root.any(func(n *node) bool { return n.id == id })
+}
+
+// HasFieldIDs is false for a file imported from outside Iceberg, which is read by name.
+func (f *Footer) HasFieldIDs() bool {
+	return f.root.any(func(n *node) bool { return n.id >= 0 })
+}
+
+func (n *node) any(match func(*node) bool) bool {
+	return slices.ContainsFunc(n.children, func(c *node) bool { return match(c) || c.any(match) })
+}
+
+func (n *node) named(name string) *node {
+	if i := slices.IndexFunc(n.children, func(c *node) bool { return c.name == name }); i >= 0 {
+		return n.children[i]
+	}
+	return nil
+}
+
+// find looks for a field among n's children and, if deep, inside its structs.
+func (n *node) find(id int, deep bool) *node {
+	for _, c := range n.children {
+		if c.id == id {
+			return c
+		}
+		if deep && !c.repeated {
+			if found := c.find(id, deep); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// listParts returns a list's repeated node and its element, in the standard layout or an older one.
+func (n *node) listParts() (repeated, element *node, err error) {
+	if n.repeated && !n.isList() {
+		return n, n, nil
+	}
+	if len(n.children) != 1 || !n.children[0].repeated {
+		return nil, nil, fmt.Errorf("column %q is not stored as a list or map", n.name)
+	}
+	repeated = n.children[0]
+	if len(repeated.children) != 1 || repeated.name == "array" || repeated.name == n.name+"_tuple" {
+		return repeated, repeated, nil
+	}
+	return repeated, repeated.children[0], nil
+}
+
+func (n *node) isList() bool {
+	_, ok := n.logical.(schema.ListLogicalType)
+	return ok
+}
+
+// unit is the length of a tick of a date or time column, or 0.
+func (n *node) unit() time.Duration {
+	switch logical := n.logical.(type) {
+	case schema.DateLogicalType:
+		return day
+	case schema.TemporalLogicalType:
+		return map[schema.TimeUnitType]time.Duration{
+			schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: time.Nanosecond,
+		}[logical.TimeUnit()]
+	}
+	return 0
+}
+
+type nameMapping struct {
+	ID     Optional      `json:"field-id"`
+	Names  []string      `json:"names"`
+	Fields []nameMapping `json:"fields"`
+}
+
+// withNameMapping gives ids to the nodes that have none.
+func (t *Table) withNameMapping(root *node) (*node, error) {
+	text := t.Properties["schema.name-mapping.default"]
+	if text == "" || !slices.ContainsFunc(root.children, func(c *node) bool { return c.id < 0 }) {
+		return root, nil
+	}
+	var mappings []nameMapping
+	if err := json.Unmarshal([]byte(text), &mappings); err != nil {
+		return nil, &FileError{t.MetadataLocation, fmt.Errorf("schema.name-mapping.default: %w", err)}
+	}
+	return root.mapNames(mappings), nil
+}
+
+func (n *node) mapNames(mappings []nameMapping) *node {
+	clone := *n
+	clone.children = nil
+	for _, c := range n.children {
+		var own nameMapping
+		if i := slices.IndexFunc(mappings, func(m nameMapping) bool { return slices.Contains(m.Names, c.name) }); i >= 0 {
+			own = mappings[i]
+		} else if len(n.children) == 1 && (c.repeated || n.repeated) {
+			// The levels of a list or map have no mapping, and writers name them freely.
+			own.Fields = mappings
+			if _, element, err := n.listParts(); len(mappings) == 1 && (n.repeated || err == nil && element == c) {
+				own = mappings[0]
+			}
+		}
+		child := c.mapNames(own.Fields)
+		if child.id < 0 && own.ID.Set {
+			child.id, child.mapped = int(own.ID.Value), true
+		}
+		clone.children = append(clone.children, child)
+	}
+	return &clone
+}

@@ -1,0 +1,132 @@
+package lake
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+)
+
+// S3 returns a Store for s3://, s3a:// and s3n:// URIs.
+func S3(client *minio.Client) Store { return &s3Store{core: minio.Core{Client: client}} }
+
+type s3Store struct {
+	fileCache
+	core minio.Core
+}
+
+// splitS3 does not unescape: a key is the URI's plain text.
+func splitS3(uri string) (bucket, key string, err error) {
+	scheme, rest, ok := strings.Cut(uri, "://")
+	switch {
+	case !ok && !strings.HasPrefix(uri, "file:"):
+		return "", "", fmt.Errorf("not a full URI: %w", fs.ErrNotExist)
+	case scheme != "s3" && scheme != "s3a" && scheme != "s3n":
+		return "", "", unreachable(uri)
+	}
+	bucket, key, _ = strings.Cut(rest, "/")
+	return bucket, key, nil
+}
+
+func s3Error(ctx context.Context, uri string, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	switch minio.ToErrorResponse(err).Code {
+	case minio.NoSuchKey, minio.NoSuchBucket:
+		return fs.ErrNotExist
+	}
+	return fmt.Errorf("%w: %s: %w", ErrStore, uri, err)
+}
+
+func (s *s3Store) Stat(ctx context.Context, uri string) (Info, error) {
+	bucket, key, err := splitS3(uri)
+	if err != nil {
+		return Info{}, err
+	}
+	object, err := s.core.StatObject(ctx, bucket, key, minio.StatObjectOptions{})
+	if err != nil {
+		return Info{}, s3Error(ctx, uri, err)
+	}
+	return Info{uri, object.Size, object.ETag}, nil
+}
+
+// Open costs one request for a small file, which is the usual kind.
+func (s *s3Store) Open(ctx context.Context, uri string) (File, error) {
+	bucket, key, err := splitS3(uri)
+	if err != nil {
+		return nil, err
+	}
+	body, object, _, err := s.core.GetObject(ctx, bucket, key, minio.GetObjectOptions{})
+	if err != nil {
+		return nil, s3Error(ctx, uri, err)
+	}
+	defer body.Close()
+	info := Info{uri, object.Size, object.ETag}
+	if info.Size < 0 {
+		return nil, fmt.Errorf("%w: %s: the response has no length", ErrStore, uri)
+	}
+	if info.Size > smallFileBytes {
+		return &s3File{ctx: ctx, core: s.core, bucket: bucket, key: key, info: info}, nil
+	}
+	data := make([]byte, info.Size)
+	if _, err := io.ReadFull(body, data); err != nil {
+		return nil, s3Error(ctx, uri, err)
+	}
+	return newBytesFile(info, data), nil
+}
+
+func (s *s3Store) List(ctx context.Context, prefix string, visit func(Info) error) error {
+	bucket, key, err := splitS3(prefix)
+	if err != nil {
+		return err
+	}
+	scheme, _, _ := strings.Cut(prefix, "://")
+	for object := range s.core.ListObjectsIter(ctx, bucket, minio.ListObjectsOptions{Prefix: key, Recursive: true}) {
+		if object.Err != nil {
+			return s3Error(ctx, prefix, object.Err)
+		}
+		if err := visit(Info{scheme + "://" + bucket + "/" + object.Key, object.Size, object.ETag}); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+type s3File struct {
+	ctx         context.Context // io.ReaderAt takes none
+	core        minio.Core
+	bucket, key string
+	info        Info
+}
+
+func (f *s3File) Info() Info   { return f.info }
+func (f *s3File) Close() error { return nil }
+
+func (f *s3File) ReadAt(p []byte, off int64) (int, error) {
+	want := min(int64(len(p)), f.info.Size-off)
+	if len(p) == 0 {
+		return 0, nil
+	} else if off < 0 || want <= 0 {
+		return 0, io.EOF
+	}
+	var opts minio.GetObjectOptions
+	if err := opts.SetRange(off, off+want-1); err != nil {
+		return 0, err
+	}
+	body, _, _, err := f.core.GetObject(f.ctx, f.bucket, f.key, opts)
+	if err != nil {
+		return 0, s3Error(f.ctx, f.info.URI, err)
+	}
+	defer body.Close()
+	n, err := io.ReadFull(body, p[:want])
+	if err != nil {
+		return n, s3Error(f.ctx, f.info.URI, err)
+	} else if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
+}

@@ -1,0 +1,226 @@
+package lake
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+// Schema is one of a table's schemas.
+type Schema struct {
+	ID     int
+	Fields []Field
+}
+
+// Field is a column, a struct's field, a list's element, or a map's key or value.
+type Field struct {
+	ID       int
+	Name     string
+	Required bool
+	Type     table.Type
+	// Children match Type.Fields one for one.
+	Children []Field
+	// The defaults are decoded JSON as stored, or nil.
+	InitialDefault, WriteDefault any
+}
+
+// UnmarshalJSON reads a schema in the form of the spec's Appendix C.
+func (s *Schema) UnmarshalJSON(data []byte) error {
+	var stored map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(&stored); err != nil {
+		return err
+	}
+	s.ID, _ = jsonID(stored["schema-id"]) // optional in v1
+	var err error
+	s.Fields, err = parseStruct(stored, 0)
+	return err
+}
+
+func jsonID(v any) (int, bool) {
+	n, _ := v.(json.Number)
+	id, err := strconv.ParseInt(string(n), 10, 32)
+	return int(id), err == nil
+}
+
+func parseStruct(stored map[string]any, depth int) ([]Field, error) {
+	items, ok := stored["fields"].([]any)
+	if !ok {
+		return nil, errors.New("a struct has no list of fields")
+	}
+	fields := make([]Field, len(items))
+	for i, item := range items {
+		item, _ := item.(map[string]any)
+		name, _ := item["name"].(string)
+		f, err := parseField(name, item["id"], item["required"], item["type"], depth)
+		if err != nil {
+			return nil, err
+		}
+		f.InitialDefault, f.WriteDefault = item["initial-default"], item["write-default"]
+		fields[i] = f
+	}
+	return fields, nil
+}
+
+func parseField(name string, id, required, typ any, depth int) (f Field, err error) {
+	var ok bool
+	f.Name, f.Required = name, required == true
+	if f.ID, ok = jsonID(id); !ok {
+		return f, fmt.Errorf("field %q has no id", name)
+	} else if depth > maxNesting {
+		return f, overLimit("the nesting of the schema", maxNesting)
+	}
+	if text, ok := typ.(string); ok {
+		if f.Type, err = parsePrimitive(text); err != nil {
+			err = fmt.Errorf("field %q: %w", name, err)
+		}
+		return f, err
+	}
+	nested, _ := typ.(map[string]any)
+	kind, _ := nested["type"].(string)
+	switch f.Type.Kind = table.Kind(kind); f.Type.Kind {
+	case table.Struct:
+		f.Children, err = parseStruct(nested, depth+1)
+	case table.List:
+		f.Children = make([]Field, 1)
+		f.Children[0], err = parseField("element", nested["element-id"], nested["element-required"], nested["element"], depth+1)
+	case table.Map:
+		key, keyErr := parseField("key", nested["key-id"], true, nested["key"], depth+1)
+		value, valueErr := parseField("value", nested["value-id"], nested["value-required"], nested["value"], depth+1)
+		f.Children, err = []Field{key, value}, errors.Join(keyErr, valueErr)
+	default:
+		err = fmt.Errorf("field %q has no valid type", name)
+	}
+	f.Type.Fields = Columns(f.Children)
+	return f, err
+}
+
+func parsePrimitive(text string) (table.Type, error) {
+	name, _, _ := strings.Cut(text, "(")
+	if kind := table.Kind(strings.TrimSpace(name)); kind == table.Geometry || kind == table.Geography {
+		return table.Type{Kind: kind}, nil // the CRS does not change the stored values
+	}
+	t, err := table.ParseType(text)
+	if t.Nested() {
+		return t, fmt.Errorf("%q is not a primitive type", text)
+	}
+	return t, err
+}
+
+// Columns gives fields in the shared vocabulary. Default is the write default.
+func Columns(fields []Field) []table.Column {
+	var columns []table.Column
+	for _, f := range fields {
+		// An invalid default is the audit's to report. It does not change stored rows.
+		value, _ := f.DefaultValue(f.WriteDefault, func(child Field) any { return child.WriteDefault })
+		columns = append(columns, table.Column{Name: f.Name, Type: f.Type, Required: f.Required, Default: value})
+	}
+	return columns
+}
+
+// Columns returns the columns of the current schema.
+func (t *Table) Columns() []table.Column { return Columns(t.CurrentSchema().Fields) }
+
+// Placed is a field with its place in a schema.
+type Placed struct {
+	Field
+	Path     string // dotted
+	ParentID int    // 0 for a column
+	Repeated bool   // inside a list or a map
+}
+
+// All yields every field at any depth, parents first.
+func (s *Schema) All() iter.Seq[Placed] {
+	return func(yield func(Placed) bool) { walkFields(s.Fields, Placed{}, yield) }
+}
+
+func walkFields(fields []Field, parent Placed, yield func(Placed) bool) bool {
+	for _, f := range fields {
+		p := Placed{f, f.Name, parent.ID, parent.Repeated || parent.Type.Kind == table.List || parent.Type.Kind == table.Map}
+		if parent.Type.Kind != "" {
+			p.Path = parent.Path + "." + f.Name
+		}
+		if !yield(p) || !walkFields(f.Children, p, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Find returns the field with the given id, at any depth.
+func (s *Schema) Find(id int) (Placed, bool) {
+	for f := range s.All() {
+		if f.ID == id {
+			return f, true
+		}
+	}
+	return Placed{}, false
+}
+
+// FindField looks in the current schema, then in earlier ones, as a dropped column may still be a delete's key.
+func (t *Table) FindField(id int) (Placed, bool) {
+	if f, ok := t.CurrentSchema().Find(id); ok {
+		return f, true
+	}
+	for _, s := range slices.Backward(t.Schemas) {
+		if f, ok := s.Find(id); ok {
+			return f, true
+		}
+	}
+	return Placed{}, false
+}
+
+// Initial returns the value that the field has in files written before it was added.
+func (f Field) Initial() (table.Value, error) {
+	return f.DefaultValue(f.InitialDefault, func(child Field) any { return child.InitialDefault })
+}
+
+// DefaultValue reads a default in the form of the spec's Appendix D.
+// A struct's fields that it leaves out take their values from fallback.
+func (f Field) DefaultValue(stored any, fallback func(Field) any) (table.Value, error) {
+	if stored == nil {
+		return table.Value{}, nil
+	}
+	if !f.Type.Nested() {
+		return f.Type.Parse(fmt.Sprint(stored))
+	}
+	items, ok := stored.([]any)
+	object, isObject := stored.(map[string]any)
+	switch f.Type.Kind {
+	case table.Struct:
+		items, ok = nil, isObject
+		for _, child := range f.Children {
+			item, given := object[strconv.Itoa(child.ID)]
+			if !given {
+				item = fallback(child)
+			}
+			items = append(items, item)
+		}
+	case table.Map:
+		keys, _ := object["keys"].([]any)
+		values, _ := object["values"].([]any)
+		items, ok = nil, isObject && len(keys) == len(values)
+		for i := range min(len(keys), len(values)) {
+			items = append(items, keys[i], values[i])
+		}
+	}
+	if !ok {
+		return table.Value{}, fmt.Errorf("the default of %q is not a %s", f.Name, f.Type.Kind)
+	}
+	children := make([]table.Value, len(items))
+	for i, item := range items {
+		var err error
+		if children[i], err = f.Children[i%len(f.Children)].DefaultValue(item, fallback); err != nil {
+			return table.Value{}, err
+		}
+	}
+	return f.Type.Join(children), nil
+}
