@@ -7,7 +7,7 @@ python_env() {
   conda_env "$ICETRIAL_PREFIX/env" python=3.12
   tool uv
   step "installing $*"
-  uv pip install --quiet --python "$ICETRIAL_PREFIX/env/bin/python" "$@" && return
+  uv pip install --quiet --compile-bytecode --python "$ICETRIAL_PREFIX/env/bin/python" "$@" && return
   echo "could not install from PyPI: $*" >&2
   return 1
 }

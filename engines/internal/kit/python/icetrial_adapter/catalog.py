@@ -1,0 +1,55 @@
+"""Loads tables through PyIceberg, as its users and those of the dataframe libraries do."""
+
+import os
+from typing import Any
+
+from pyiceberg import manifest
+from pyiceberg.catalog.rest import RestCatalog
+
+from icetrial_adapter.script import Script
+from icetrial_adapter.server import Json
+
+_held: dict[tuple[str, ...], Any] = {}
+
+
+def identifier(table: Json) -> tuple[str, ...]:
+    return (*table["namespace"], table["name"])
+
+
+def connect(script: Script, extra: dict[str, str]) -> None:
+    """Bind `catalog`. Each request has its own, since an HTTP session is not safe across threads."""
+    properties = {
+        "uri": os.environ["ICETRIAL_CATALOG_URI"],
+        "s3.endpoint": os.environ["ICETRIAL_S3_ENDPOINT"],
+        "s3.region": os.environ["AWS_REGION"],
+        "s3.resolve-region": "false",
+        "s3.access-key-id": os.environ["AWS_ACCESS_KEY_ID"],
+        "s3.secret-access-key": os.environ["AWS_SECRET_ACCESS_KEY"],
+    }
+    if token := os.environ.get("AWS_SESSION_TOKEN"):
+        properties["s3.session-token"] = token
+    script.scope["catalog"] = RestCatalog("icetrial", **(properties | extra))
+
+
+def load(script: Script, table: Json, extra: dict[str, str]) -> None:
+    """Bind `table`: a fresh one, or for a cached table the object that an earlier request loaded."""
+    name = identifier(table)
+    source = f"table = catalog.load_table({name!r})"
+    if table.get("cached") and name in _held:
+        script.note(f"# Kept from an earlier step: {source}")
+        script.scope["table"] = _held[name]
+        return
+    if not table.get("cached"):
+        _forget_manifests()
+    connect(script, extra)
+    script.call(source)
+    if table.get("cached"):
+        _held[name] = script.scope["table"]
+
+
+def _forget_manifests() -> None:
+    """Empty PyIceberg's process-wide cache, which would hide a lost manifest list."""
+    if hasattr(manifest, "clear_manifest_cache"):
+        manifest.clear_manifest_cache()
+    elif hasattr(getattr(manifest, "_manifests", None), "cache_clear"):
+        manifest._manifests.cache_clear()

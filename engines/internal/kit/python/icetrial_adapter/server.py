@@ -1,0 +1,101 @@
+"""The adapter protocol's server, as docs/adapters.md describes it."""
+
+import hmac
+import json
+import os
+import traceback
+from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from icetrial_adapter.script import Refused, Script, Unsupported
+
+type Json = dict[str, Any]
+type Rows = list[list[str | None]]
+type Reader = Callable[[Script, Json, Json], Rows]
+type Writer = Callable[[Script, Json, Json], None]
+
+
+def settings() -> dict[str, str]:
+    """Return the team's own key=value lines."""
+    found = {}
+    text = Path(os.environ.get("ICETRIAL_SETTINGS") or os.devnull).read_text(encoding="utf-8")
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line and not line.startswith("#"):
+            key, equals, value = line.partition("=")
+            if not equals:
+                raise ValueError(f"line {number} of the settings is not key=value")
+            found[key.strip()] = value.strip()
+    return found
+
+
+def answer(call: Reader | Writer, table: Json, argument: Json) -> Json:
+    script = Script()
+    out: Json
+    try:
+        rows = call(script, table, argument)
+        out = {"status": "ok"} if rows is None else {"status": "ok", "rows": rows}
+    except Refused as refusal:
+        out = {"status": "refused", "class": refusal.name, "message": str(refusal)}
+    except Unsupported as reason:
+        out = {"status": "unsupported", "message": str(reason)}
+    except Exception as error:
+        traceback.print_exc()
+        out = {"status": "fault", "message": f"{type(error).__name__}: {error}"}
+    return out | {"statement": script.text()}
+
+
+def serve(engine: str, version: str, read: Reader, write: Writer | None = None) -> None:
+    """Answer requests for ever, each on a thread of its own."""
+    settings()  # Faulty settings stop the start, rather than every request.
+    authorization = ("Bearer " + os.environ["ICETRIAL_TOKEN"]).encode()
+
+    def read_only(script: Script, table: Json, op: Json) -> None:
+        raise Unsupported(f"{engine} takes part as a reader only")
+
+    routes: dict[str, tuple[Reader | Writer, str]] = {"/v1/read": (read, "query"), "/v1/write": (write or read_only, "op")}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            if self.admit(["/v1/info"]):
+                self.reply(200, {"protocol": 1, "engine": engine, "version": version})
+
+        def do_POST(self) -> None:
+            # Read before any refusal: closing with data unread would reset the connection.
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            if not self.admit(list(routes)):
+                return
+            call, key = routes[self.path]
+            try:
+                request = json.loads(body)
+                table, argument = request["table"], request[key]
+            except (ValueError, KeyError, TypeError):
+                self.reply(400, {"message": f"the request must be JSON with table and {key}"})
+                return
+            self.reply(200, answer(call, table, argument))
+
+        def admit(self, paths: list[str]) -> bool:
+            if not hmac.compare_digest(self.headers.get("Authorization", "").encode(), authorization):
+                self.reply(401, {"message": "the bearer token is missing or wrong"})
+            elif self.path not in paths:
+                self.reply(404, {"message": "no such path"})
+            else:
+                return True
+            return False
+
+        def reply(self, code: int, body: Json) -> None:
+            data = json.dumps(body).encode()
+            self.send_response(code)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
+            """The harness records every request itself."""
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 128
+
+    Server((os.environ["ICETRIAL_HOST"], int(os.environ["ICETRIAL_PORT"])), Handler).serve_forever()

@@ -1,0 +1,183 @@
+"""Serves PyIceberg through the adapter protocol."""
+
+from itertools import count
+
+import pyiceberg
+import pyiceberg_source as source
+
+from icetrial_adapter import catalog, literals, results
+from icetrial_adapter.script import Script, Unsupported
+from icetrial_adapter.server import Json, Rows, serve, settings
+
+_IMPORTS = literals.IMPORTS + "\nimport pyarrow as pa\nfrom pyiceberg import expressions, transforms, types"
+
+
+def read(script: Script, table: Json, query: Json) -> Rows:
+    script.prepare(_IMPORTS)
+    catalog.load(script, table, settings())
+    arguments = [f"row_filter={source.predicate(query['where'])}"] if query.get("where") else []
+    if not query.get("count"):
+        arguments.append(f"selected_fields={tuple(c['name'] for c in query['columns'])!r}")
+    if "snapshot" in query:
+        arguments.append(f"snapshot_id={int(query['snapshot'])}")
+    script.call(f"scan = table.scan({', '.join(arguments)})" + (f".use_ref({query['branch']!r})" if "branch" in query else ""))
+    if query.get("count"):
+        script.call("result = scan.count()" if hasattr(script.scope["scan"], "count") else "result = scan.to_arrow().num_rows")
+        return [[str(script.scope["result"])]]
+    script.call("result = scan.to_arrow()")
+    return results.rows(script.scope["result"], query["columns"])
+
+
+def write(script: Script, table: Json, op: Json) -> None:
+    operation = _OPERATIONS.get(op["kind"])
+    if operation is None:
+        raise Unsupported(f"PyIceberg has no call for {op['kind']}")
+    script.prepare(_IMPORTS)
+    if operation is not create:
+        catalog.load(script, table, settings())
+    operation(script, table, op)
+
+
+def create(script: Script, table: Json, op: Json) -> None:
+    ids = count(1)
+    script.prepare("from pyiceberg.partitioning import PartitionField, PartitionSpec\nfrom pyiceberg.schema import Schema")
+    script.call(f"schema = Schema({', '.join(source.field(script, c, ids) for c in table['columns'])})")
+    spec = ", ".join(
+        f"PartitionField(schema.find_field({p['column']!r}).field_id, {i}, {source.transform(p)}, {source.partition_name(p)!r})"
+        for i, p in enumerate(table.get("partition_by", []), 1000)
+    )
+    properties = op.get("properties", {}) | {"format-version": str(op["format_version"])}
+    catalog.connect(script, settings())
+    script.call(
+        f"catalog.create_table({catalog.identifier(table)!r}, schema, location={table.get('location')!r}, "
+        f"partition_spec=PartitionSpec({spec}), properties={properties!r})"
+    )
+
+
+def bind_data(script: Script, op: Json) -> int:
+    """Bind `data` to the rows, typed as PyIceberg itself maps the table to Arrow, and count them."""
+    columns = op["columns"]
+    if "generate" in op:
+        first, size = int(op["generate"]["from"]), int(op["generate"]["count"])
+        numbers = f"range({first}, {first + size})"
+        series = {"int": numbers, "long": numbers, "string": f"[str(n) for n in {numbers}]"}
+        values = [series.get(c["type"]["kind"], f"[None] * {size}") for c in columns]
+    else:
+        rows = op.get("rows", [])
+        values = [
+            "[" + ", ".join(literals.literal(c["type"], row[i], for_arrow=True) for row in rows) + "]" for i, c in enumerate(columns)
+        ]
+    if any("shapely." in text for text in values):
+        script.prepare("import shapely")
+    script.call("fields = table.schema().as_arrow()")
+    # A table object that was kept may not know a newer column, and so cannot write it.
+    for column in columns:
+        if column["name"] not in script.scope["fields"].names:
+            script.call(f"table.schema().find_field({column['name']!r})")
+    given = ", ".join(f"{c['name']!r}: {text}" for c, text in zip(columns, values, strict=True))
+    script.prepare(f"columns = {{{given}}}")
+    script.prepare("data = pa.table(columns, schema=pa.schema([fields.field(name) for name in columns]))")
+    return int(script.scope["data"].num_rows)
+
+
+def branch_argument(script: Script, method: str, op: Json) -> str:
+    script.needs("table", method, *(["branch"] if "branch" in op else []))
+    return f", branch={op['branch']!r}" if "branch" in op else ""
+
+
+def insert(script: Script, table: Json, op: Json) -> None:
+    branch = branch_argument(script, "append", op)
+    size = bind_data(script, op)
+    files = min(op.get("files", 1), size)
+    if files <= 1:
+        script.call(f"table.append(data{branch})")
+        return
+    # An append cannot be split, but a transaction sends several as one commit.
+    appends = [f"    tx.append(data[{size * i // files} : {size * (i + 1) // files}]{branch})" for i in range(files)]
+    script.call("\n".join(["with table.transaction() as tx:", *appends]))
+
+
+def delete(script: Script, table: Json, op: Json) -> None:
+    script.call(f"table.delete({source.predicate(op.get('where', []))}{branch_argument(script, 'delete', op)})")
+
+
+def merge(script: Script, table: Json, op: Json) -> None:
+    branch = branch_argument(script, "upsert", op)
+    bind_data(script, op)
+    script.call(f"table.upsert(data, join_cols={['.'.join(key['path']) for key in op['key']]!r}{branch})")
+
+
+def upgrade(script: Script, table: Json, op: Json) -> None:
+    # set_properties would report success and only store a property.
+    script.call(f"with table.transaction() as tx:\n    tx.upgrade_table_version({int(op['format_version'])})")
+
+
+def set_properties(script: Script, table: Json, op: Json) -> None:
+    script.call(f"with table.transaction() as tx:\n    tx.set_properties({op.get('properties', {})!r})")
+
+
+def change_schema(script: Script, table: Json, op: Json) -> None:
+    column = op["column"]
+    default = column.get("default")
+    script.prepare("from pyiceberg.table.update.schema import UpdateSchema")
+    match op["kind"]:
+        case "add-column":
+            method, rest = "add_column", f", {source.iceberg_type(script, column['type'], count(1))}"
+            rest += ", required=True" if column.get("required") else ""
+            if default is not None:
+                script.needs("UpdateSchema", method, "default_value")
+                rest += f", default_value={source.value(column['type'], default)}"
+        case "drop-column":
+            method, rest = "delete_column", ""
+        case "rename-column":
+            method, rest = "rename_column", f", {op['name']!r}"
+        case "widen-column":
+            method, rest = "update_column", f", field_type={source.iceberg_type(script, column['type'], count(1))}"
+        case _:
+            method, rest = "set_default_value", f", {source.value(column['type'], default)}"
+    script.needs("UpdateSchema", method)
+    script.call(f"with table.update_schema() as update:\n    update.{method}({(column['name'],)!r}{rest})")
+
+
+def repartition(script: Script, table: Json, op: Json) -> None:
+    loaded = script.scope["table"]
+    present = {(loaded.schema().find_column_name(f.source_id), str(f.transform)): f.name for f in loaded.spec().fields}
+    wanted = {(p["column"], p["transform"] + (f"[{p['width']}]" if "width" in p else "")): p for p in op.get("partition_by", [])}
+    changes = [f"    update.remove_field({name!r})" for key, name in present.items() if key not in wanted]
+    changes += [f"    update.add_field({p['column']!r}, {source.transform(p)})" for key, p in wanted.items() if key not in present]
+    script.call("\n".join(["with table.update_spec() as update:", *(changes or ["    pass"])]))
+
+
+def expire_snapshots(script: Script, table: Json, op: Json) -> None:
+    script.needs("table", "maintenance")
+    script.call("table.maintenance.expire_snapshots().older_than(datetime.fromisoformat('9999-01-01T00:00:00Z')).commit()")
+
+
+def branch(script: Script, table: Json, op: Json) -> None:
+    script.call(f"table.manage_snapshots().create_branch({int(op['snapshot'])}, {op['name']!r}).commit()")
+
+
+def rollback(script: Script, table: Json, op: Json) -> None:
+    script.needs("table.manage_snapshots()", "rollback_to_snapshot")
+    script.call(f"table.manage_snapshots().rollback_to_snapshot({int(op['snapshot'])}).commit()")
+
+
+_OPERATIONS = {
+    "create": create,
+    "set-properties": set_properties,
+    "insert": insert,
+    "delete": delete,
+    "merge": merge,
+    "upgrade": upgrade,
+    **dict.fromkeys(["add-column", "drop-column", "rename-column", "widen-column", "set-default"], change_schema),
+    "repartition": repartition,
+    "expire-snapshots": expire_snapshots,
+    "branch": branch,
+    "rollback": rollback,
+}
+
+if __name__ == "__main__":
+    # Imported now, so that the first requests do not race to do it.
+    import pyiceberg.io.pyarrow
+
+    serve("pyiceberg", pyiceberg.__version__, read, write)

@@ -1,0 +1,8 @@
+format: 1
+name: pyiceberg
+about: PyIceberg with PyArrow.
+version: "0.12.0"
+driver: adapter
+order: 4
+uses: [python]
+ready: {http: /v1/info}
