@@ -52,6 +52,16 @@ func (e *Engine) Restart(ctx context.Context) error {
 	return e.service.Restart(ctx)
 }
 
+// Explain returns err followed by the last lines of the engine's log, if it is ours.
+func (e *Engine) Explain(err error) error {
+	if e.Attached {
+		return err
+	}
+	e.service.mu.Lock()
+	defer e.service.mu.Unlock()
+	return e.service.log.Explain(err)
+}
+
 func (s *Stack) startEngine(ctx context.Context, e *Engine, front *front, awaitTurn func() error) error {
 	if e.Attached {
 		return nil

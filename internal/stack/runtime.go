@@ -110,6 +110,10 @@ func (s *Stack) openRuntime(ctx context.Context) (err error) {
 
 func (s *Stack) prepare(ctx context.Context, spec Spec) (artifact, error) {
 	prepared, err := s.runtime.prepare(ctx, spec, func(text string) { s.options.Progress(Event{Service: spec.ID(), Text: text}) })
+	if errors.Is(err, cache.ErrNoMicromamba) {
+		// The same for every service, so it is said once.
+		return artifact{}, cache.ErrNoMicromamba
+	}
 	if err != nil {
 		return artifact{}, fmt.Errorf("cannot install %s: %w", spec.ID(), err)
 	}

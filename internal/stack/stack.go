@@ -125,6 +125,9 @@ func Prepare(ctx context.Context, options Options) error {
 	if ctx.Err() != nil {
 		errs = []error{ctx.Err()}
 	}
+	if slices.Contains(errs, cache.ErrNoMicromamba) {
+		errs = []error{cache.ErrNoMicromamba}
+	}
 	return s.redact(errors.Join(errors.Join(errs...), s.Close()))
 }
 

@@ -21,7 +21,8 @@ import (
 )
 
 // ErrNoMicromamba means that a recipe has to run and cannot.
-var ErrNoMicromamba = errors.New("micromamba is not on PATH; install it (mamba.readthedocs.io has the steps), or install Docker")
+var ErrNoMicromamba = errors.New("the services need either micromamba on PATH (one file: see mamba.readthedocs.io, or `brew install micromamba`) " +
+	"or, for --runtime docker, a running Docker engine (docs.docker.com/get-docker); install one of the two")
 
 // Install is a recipe's whole result.
 type Install struct {
@@ -119,6 +120,7 @@ func (r *Run) runRecipe(ctx context.Context, recipe Recipe, prefix string) error
 	case <-group.Done():
 	}
 	if err := group.Err(); err != nil {
+		log.Close()
 		return log.Explain(fmt.Errorf("its recipe failed (%w)", err))
 	}
 	return nil

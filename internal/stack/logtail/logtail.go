@@ -127,9 +127,8 @@ func (l *Log) Close() {
 	}
 }
 
-// Explain closes the log and returns err followed by the log's last lines.
+// Explain returns err followed by the log's last lines.
 func (l *Log) Explain(err error) error {
-	l.Close()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.tail) == 0 {

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/icetrial/icetrial/internal/stack"
+)
+
+func init() { commands = append(commands, newPrepareCommand) }
+
+func newPrepareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prepare",
+		Short: "Install the services ahead of a run",
+		Long: `Install, or build the images of, all that a run with the same flags would start.
+That run then needs no network. A damaged install is found and replaced.`,
+		Example: `  icetrial prepare
+  icetrial prepare --runtime docker --engine NAME@VERSION`,
+		Args: cobra.NoArgs,
+	}
+	flags := addStackFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		plan, err := flags.resolve()
+		if err != nil {
+			return err
+		}
+		options, endProgress := plan.showingProgress(cmd)
+		defer endProgress()
+		return interruptedOr(cmd, stack.Prepare(cmd.Context(), options))
+	}
+	return cmd
+}
