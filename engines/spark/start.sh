@@ -17,6 +17,10 @@ spark.connect.grpc.binding.port=$ICETRIAL_PORT
 spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions
 spark.sql.geospatial.enabled=true
 spark.sql.adaptive.enabled=false
+spark.sql.artifact.isolation.enabled=false
+spark.broadcast.compress=false
+spark.shuffle.compress=false
+spark.sql.ui.explainMode=simple
 spark.sql.ui.retainedExecutions=10
 spark.ui.retainedJobs=10
 spark.ui.retainedStages=10
@@ -40,4 +44,4 @@ appender.console.layout.pattern=%d{HH:mm:ss.SSS} %p %c{1}: %m%n%ex{12}
 PROPERTIES
 
 export SPARK_LOCAL_IP=127.0.0.1
-run_java "@$ICETRIAL_SOURCE/jvm.args" -Dlog4j2.configurationFile=log4j2.properties Launcher spark.properties
+run_java "@$ICETRIAL_SOURCE/jvm.args" -XX:+UseTransparentHugePages -Dlog4j2.configurationFile=log4j2.properties Launcher spark.properties

@@ -25,7 +25,7 @@ overlay() {
 umask 077
 mkdir -p etc/catalog
 # The start-up would otherwise list every setting, the team's secrets among them.
-printf '%s=WARN\n' io.airlift.bootstrap.Bootstrap io.trino.bootstrap >etc/log.properties
+printf '%s=WARN\n' io.airlift.bootstrap.Bootstrap io.trino.bootstrap io.trino.event io.trino.server.PluginManager org.apache.iceberg >etc/log.properties
 ln -sfn "$ICETRIAL_PREFIX/plugin" plugin
 
 overlay "$server" >etc/config.properties <<PROPERTIES
@@ -41,6 +41,7 @@ query.max-history=20
 query.min-expire-age=30s
 query.max-memory-per-node=1GB
 task.concurrency=1
+internal-communication.http2.enabled=false
 PROPERTIES
 
 # Keys come from the environment, through the AWS SDK's own chain.
@@ -59,4 +60,5 @@ PROPERTIES
 { catalog && echo iceberg.metadata-cache.enabled=false; } | overlay "$connector" >etc/catalog/iceberg.properties
 catalog | overlay "$connector" >etc/catalog/iceberg_cached.properties
 
-run_java "@$ICETRIAL_SOURCE/jvm.args" Launcher
+export NO_COLOR=1
+run_java "@$ICETRIAL_SOURCE/jvm.args" -XX:+UseTransparentHugePages Launcher

@@ -21,15 +21,20 @@ const (
 // writer writes the statements for one table.
 type writer struct {
 	dialect.Writer
-	release int
-	catalog string
-	name    string
+	server
+	catalog, name string
 }
 
-func newWriter(release int, catalog string, t table.Table) *writer {
+// server is what the statements depend on, as the running Trino states it.
+type server struct {
+	release         int
+	tableProperties []string
+}
+
+func newWriter(s server, catalog string, t table.Table) *writer {
 	catalog = quoteName(catalog)
 	name := catalog + "." + quoteName(strings.Join(t.Namespace, ".")) + "." + quoteName(t.Name)
-	return &writer{Writer: dialect.Writer{Speller: speller{}}, release: release, catalog: catalog, name: name}
+	return &writer{Writer: dialect.Writer{Speller: speller{}}, server: s, catalog: catalog, name: name}
 }
 
 func (w *writer) need(release int, feature string) {
@@ -89,7 +94,7 @@ func (w *writer) alteration(op table.Op) string {
 	column := quoteName(op.Column.Name)
 	switch op.Kind {
 	case table.SetProperties:
-		return "SET PROPERTIES " + strings.Join(properties(op.Properties), ", ")
+		return "SET PROPERTIES " + strings.Join(w.properties(op.Properties), ", ")
 	case table.Upgrade:
 		return fmt.Sprintf("SET PROPERTIES format_version = %d", op.FormatVersion)
 	case table.Repartition:
@@ -131,7 +136,7 @@ func (w *writer) create(t table.Table, op table.Op) string {
 	if len(t.PartitionBy) > 0 {
 		with = append(with, partitioning(t.PartitionBy))
 	}
-	with = append(with, properties(op.Properties)...)
+	with = append(with, w.properties(op.Properties)...)
 	return "CREATE TABLE " + w.name + " (" + dialect.List(t.Columns, w.definition) + ") WITH (" + strings.Join(with, ", ") + ")"
 }
 
@@ -163,14 +168,21 @@ func (w *writer) source(op table.Op) string {
 	return "VALUES " + dialect.List(op.Rows, func(row table.Row) string { return open + w.Literals(op.Columns, row) + ")" })
 }
 
-// properties spells Iceberg's table properties. Trino protects the file format
-// behind a name of its own, and takes the others as they are.
-func properties(all map[string]string) []string {
-	const fileFormat = "write.format.default"
+// ownNames are the Iceberg properties that Trino takes only under a name of its
+// own, in the releases that have that name. The suffix is the value's unit.
+var ownNames = map[string]struct{ name, suffix string }{
+	"write.format.default":               {"format", ""},
+	"write.parquet.compression-codec":    {"compression_codec", ""},
+	"write.parquet.row-group-size-bytes": {"parquet_writer_row_group_size", "B"},
+	"write.target-file-size-bytes":       {"target_max_file_size", "B"},
+}
+
+func (w *writer) properties(all map[string]string) []string {
 	var clauses, keys, values []string
 	for _, key := range slices.Sorted(maps.Keys(all)) {
-		if key == fileFormat {
-			clauses = append(clauses, "format = "+quoteText(strings.ToUpper(all[key])))
+		if own := ownNames[key]; slices.Contains(w.tableProperties, own.name) {
+			value := strings.Replace(strings.ToUpper(all[key]), "UNCOMPRESSED", "NONE", 1)
+			clauses = append(clauses, own.name+" = "+quoteText(value+own.suffix))
 		} else {
 			keys, values = append(keys, key), append(values, all[key])
 		}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -33,7 +34,7 @@ type engine struct {
 	// The recipe sets up two catalogs; an attached Trino has one for both uses.
 	catalog, cachedCatalog string
 	version                string
-	release                int
+	server
 }
 
 var releasePattern = regexp.MustCompile(`^\d+`)
@@ -44,33 +45,49 @@ func Connect(ctx context.Context, at harness.Endpoint) (harness.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := e.db.QueryRowContext(ctx, "SELECT version()").Scan(&e.version); err != nil {
-		return nil, errors.Join(fmt.Errorf("asking Trino at %s for its version: %w", at.Address, classify(ctx, err)), e.Close())
-	}
-	if e.release, err = strconv.Atoi(releasePattern.FindString(e.version)); err != nil {
-		return nil, errors.Join(fmt.Errorf("the version %q does not start with a Trino release", e.version), e.Close())
+	if err := e.identify(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("asking Trino at %s about its catalog %q: %w", at.Address, e.catalog, err), e.Close())
 	}
 	return e, nil
 }
 
+func (e *engine) identify(ctx context.Context) error {
+	rows, err := e.query(ctx, "SELECT version(), property_name FROM system.metadata.table_properties WHERE catalog_name = lower("+
+		quoteText(e.catalog)+")", make([]table.Column, 2))
+	if err != nil {
+		return classify(ctx, err)
+	}
+	for _, row := range rows {
+		e.version, e.tableProperties = row[0].String(), append(e.tableProperties, row[1].String())
+	}
+	if !slices.Contains(e.tableProperties, "format_version") {
+		return errors.New("it has no Iceberg catalog of that name that this user may see")
+	}
+	if e.release, err = strconv.Atoi(releasePattern.FindString(e.version)); err != nil {
+		return fmt.Errorf("its version, %q, does not start with a Trino release", e.version)
+	}
+	return nil
+}
+
 func open(at harness.Endpoint) (*engine, error) {
-	server := url.URL{Scheme: "http", Host: at.Address, User: url.User(cmp.Or(at.User, "icetrial"))}
+	address := url.URL{Scheme: "http", Host: at.Address, User: url.User(cmp.Or(at.User, "icetrial"))}
 	if at.TLS != nil {
-		server.Scheme = "https"
+		address.Scheme = "https"
 	}
 	if at.Password != "" {
 		if at.TLS == nil {
 			return nil, errors.New("a password for Trino needs TLS")
 		}
-		server.User = url.UserPassword(server.User.Username(), at.Password)
+		address.User = url.UserPassword(address.User.Username(), at.Password)
 	}
 	session := maps.Clone(oneWriter)
 	maps.Copy(session, at.Settings)
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, TLSClientConfig: at.TLS, MaxIdleConnsPerHost: 8, IdleConnTimeout: 20 * time.Second,
+		DisableCompression: true,
 	}
 	connector, err := client.NewConnector(&client.Config{
-		ServerURI: server.String(), Source: "icetrial", TimeZone: "UTC", AccessToken: at.Token, SessionProperties: session,
+		ServerURI: address.String(), Source: "icetrial", TimeZone: "UTC", AccessToken: at.Token, SessionProperties: session,
 		HTTPClient: &http.Client{Transport: transport},
 		// After a gateway's 502 or 504 the client would send the statement again.
 		RequestRetryMaxAttempts: new(1),
@@ -93,9 +110,9 @@ func (e *engine) Close() error {
 
 func (e *engine) writer(t table.Table) *writer {
 	if t.Cached {
-		return newWriter(e.release, e.cachedCatalog, t)
+		return newWriter(e.server, e.cachedCatalog, t)
 	}
-	return newWriter(e.release, e.catalog, t)
+	return newWriter(e.server, e.catalog, t)
 }
 
 func (e *engine) Write(ctx context.Context, t table.Table, op table.Op) (string, error) {
@@ -153,8 +170,11 @@ func (e *engine) query(ctx context.Context, statement string, columns []table.Co
 	return rows, result.Err()
 }
 
-// excuse keeps the lack of the geospatial plugin from counting as Trino's refusal.
+// excuse keeps the lack of a setting or of the geospatial plugin from counting as a fault.
 func (e *engine) excuse(ctx context.Context, t table.Table, op table.Op, err error) error {
+	if setup := new(setupError); op.Files > 1 && errors.As(err, &setup) && setup.name == "INVALID_SESSION_PROPERTY" {
+		return dialect.Unsupported("this release of Trino cannot ask one insert for several files")
+	}
 	if !dialect.Touches(t, op, table.Geometry, table.Geography) {
 		return err
 	}

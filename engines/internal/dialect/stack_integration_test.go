@@ -1,0 +1,42 @@
+//go:build integration
+
+package dialect_test
+
+import (
+	"testing"
+
+	"github.com/icetrial/icetrial/engines"
+	"github.com/icetrial/icetrial/harness"
+	"github.com/icetrial/icetrial/internal/stack"
+)
+
+func start(t *testing.T, refs ...string) *bench {
+	t.Helper()
+	registry, err := engines.Load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	specs, err := registry.Resolve(refs, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	running, err := stack.Start(t.Context(), stack.Options{Runtime: "process", Engines: specs})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := running.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	participants, err := engines.Connect(t.Context(), running)
+	if err != nil {
+		t.Fatal(err)
+	}
+	connected := map[string]harness.Engine{}
+	for _, p := range participants {
+		connected[p.Name] = p.Engine
+		t.Cleanup(func() { _ = p.Engine.Close() })
+	}
+	return newBench(t, running.FrontURL, running.Store.Location(), connected)
+}
