@@ -35,15 +35,15 @@ type backend struct {
 	version   string
 }
 
+// newBackend proves the extensions and the settings. It leaves the catalog alone, which may still be starting.
 func newBackend(ctx context.Context) (*backend, error) {
-	b := &backend{}
-	db, err := b.databases.take(ctx, table.Table{})
+	db, err := open(ctx, false)
 	if err != nil {
 		return nil, err
 	}
-	err = db.QueryRowContext(ctx, "SELECT ltrim(version(), 'v')").Scan(&b.version)
-	b.databases.give(db, err)
-	return b, err
+	defer db.Close()
+	b := &backend{}
+	return b, db.QueryRowContext(ctx, "SELECT ltrim(version(), 'v')").Scan(&b.version)
 }
 
 func (b *backend) Info(context.Context) (adapter.Info, error) {

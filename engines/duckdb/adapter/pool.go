@@ -37,7 +37,7 @@ type pool struct {
 func (p *pool) take(ctx context.Context, t table.Table) (*database, error) {
 	db := p.takeIdle(t)
 	if db == nil {
-		opened, err := open(ctx, t.Cached)
+		opened, err := open(ctx, t.Cached, attach())
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +80,7 @@ func (p *pool) give(db *database, failure error) {
 // step is a statement that sets a database up. Only its purpose is ever shown, as it may hold a secret.
 type step struct{ purpose, sql string }
 
-func open(ctx context.Context, cached bool) (*sql.DB, error) {
+func open(ctx context.Context, cached bool, more ...step) (*sql.DB, error) {
 	steps, err := setUp(cached)
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func open(ctx context.Context, cached bool) (*sql.DB, error) {
 		return nil, err
 	}
 	db.SetMaxIdleConns(0)
-	for _, s := range steps {
+	for _, s := range append(steps, more...) {
 		if _, err := db.ExecContext(ctx, s.sql); err != nil {
 			reason, _, _ := strings.Cut(err.Error(), "\n\nLINE ")
 			return nil, errors.Join(fmt.Errorf("%s: %s", s.purpose, reason), db.Close())
@@ -135,10 +135,13 @@ func setUp(cached bool) ([]step, error) {
 			"CREATE SECRET (TYPE s3, KEY_ID %s, SECRET %s, SESSION_TOKEN %s, REGION %s, ENDPOINT %s, USE_SSL %t, URL_STYLE 'path')",
 			env("AWS_ACCESS_KEY_ID"), env("AWS_SECRET_ACCESS_KEY"), env("AWS_SESSION_TOKEN"), env("AWS_REGION"),
 			quoted(store.Host+strings.TrimSuffix(store.Path, "/")), store.Scheme == "https")},
-		step{"attaching the catalog", fmt.Sprintf(
-			"ATTACH '' AS %s (TYPE iceberg, ENDPOINT %s, AUTHORIZATION_TYPE 'none', ACCESS_DELEGATION_MODE 'none')",
-			catalogName, env("ICETRIAL_CATALOG_URI"))},
 	), nil
+}
+
+func attach() step {
+	return step{"attaching the catalog", fmt.Sprintf(
+		"ATTACH '' AS %s (TYPE iceberg, ENDPOINT %s, AUTHORIZATION_TYPE 'none', ACCESS_DELEGATION_MODE 'none')",
+		catalogName, quoted(os.Getenv("ICETRIAL_CATALOG_URI")))}
 }
 
 // fetchExtensions serves the recipe, for a version that has no wheels.

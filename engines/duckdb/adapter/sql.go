@@ -68,7 +68,9 @@ func writeSQL(t table.Table, op table.Op) ([]string, error) {
 	case table.Delete:
 		statements = []string{"DELETE FROM " + tableName(t) + w.where(op.Where)}
 	case table.Update:
-		set := list(op.Set, func(a table.Assignment) string { return columnName(a.Column) + " = " + w.literal(a.Column.Type, a.Value) })
+		set := list(op.Set, func(a table.Assignment) string {
+			return columnName(a.Column) + " = " + w.literal(a.Column.Type, a.Value)
+		})
 		statements = []string{"UPDATE " + tableName(t) + " SET " + set + w.where(op.Where)}
 	case table.Merge:
 		statements = []string{w.merge(t, op)}

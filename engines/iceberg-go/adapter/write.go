@@ -1,0 +1,203 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"strconv"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/catalog"
+	ice "github.com/apache/iceberg-go/table"
+	"github.com/apache/iceberg-go/table/compaction"
+
+	"github.com/icetrial/icetrial/harness/adapter"
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+// staged holds the operations that are made in a transaction.
+var staged = map[table.OpKind]func(*session, table.Op){
+	table.Insert:         (*session).insert,
+	table.EqualityDelete: (*session).equalityDelete,
+	table.AddColumn:      (*session).changeSchema,
+	table.DropColumn:     (*session).changeSchema,
+	table.RenameColumn:   (*session).changeSchema,
+	table.WidenColumn:    (*session).changeSchema,
+	table.SetDefault:     (*session).changeSchema,
+	table.Repartition:    (*session).repartition,
+	table.Compact:        (*session).compact,
+	table.Delete: func(s *session, op table.Op) {
+		filter, source := s.filter(op.Where)
+		s.call("check(tx.Delete(ctx, "+source+", nil))", func() error { return s.tx.Delete(s.ctx, filter, nil) })
+	},
+	table.SetProperties: func(s *session, op table.Op) {
+		s.call(fmt.Sprintf("check(tx.SetProperties(%#v))", op.Properties), func() error { return s.tx.SetProperties(op.Properties) })
+	},
+	table.Upgrade: func(s *session, op table.Op) {
+		s.call(fmt.Sprintf("check(tx.UpgradeFormatVersion(%d))", op.FormatVersion), func() error {
+			return s.tx.UpgradeFormatVersion(op.FormatVersion)
+		})
+	},
+	table.RewriteManifests: func(s *session, _ table.Op) { s.rewriteManifests() },
+	table.ExpireSnapshots: func(s *session, _ table.Op) {
+		s.call("check(tx.ExpireSnapshots(table.WithOlderThan(0), table.WithRetainLast(1)))", func() error {
+			return s.tx.ExpireSnapshots(ice.WithOlderThan(0), ice.WithRetainLast(1))
+		})
+	},
+	table.Rollback: func(s *session, op table.Op) {
+		s.call(fmt.Sprintf("check(tx.RollbackToSnapshot(%d))", op.Snapshot), func() error { return s.tx.RollbackToSnapshot(op.Snapshot) })
+	},
+}
+
+func (s *session) write(op table.Op) {
+	switch stage := staged[op.Kind]; {
+	case op.Kind == table.Create:
+		s.create(op)
+	case op.Kind == table.Branch:
+		s.branch(op)
+	case op.Kind == table.RemoveOrphans:
+		s.load()
+		s.call("must(tbl.DeleteOrphanFiles(ctx, table.WithFilesOlderThan(0)))", func() error {
+			_, err := s.loaded.DeleteOrphanFiles(s.ctx, ice.WithFilesOlderThan(0))
+			return err
+		})
+	case stage == nil:
+		s.fail(adapter.Unsupportedf("iceberg-go has no call for %s", op.Kind))
+	case s.load():
+		if op.Branch == "" {
+			s.call("tx := tbl.NewTransaction()", func() error { s.tx = s.loaded.NewTransaction(); return nil })
+		} else {
+			s.call(fmt.Sprintf("tx := tbl.NewTransactionOnBranch(%q)", op.Branch), func() error {
+				s.tx = s.loaded.NewTransactionOnBranch(op.Branch)
+				return nil
+			})
+		}
+		stage(s, op)
+		s.call("tbl = must(tx.Commit(ctx))", func() (err error) {
+			s.loaded, err = s.tx.Commit(s.ctx)
+			return err
+		})
+		s.keep()
+	}
+}
+
+func (s *session) create(op table.Op) {
+	schema := s.schema(s.table.Columns)
+	if s.err != nil {
+		return
+	}
+	var fields []iceberg.PartitionField
+	source := ""
+	for i, p := range s.table.PartitionBy {
+		column, ok := schema.FindFieldByName(p.Column)
+		if !ok {
+			s.fail(fmt.Errorf("no column %q to partition by", p.Column))
+		}
+		transform, spelling := s.transform(p)
+		fields = append(fields, iceberg.PartitionField{SourceIDs: []int{column.ID}, FieldID: 1000 + i, Name: partitionName(p), Transform: transform})
+		source += fmt.Sprintf("\n\ticeberg.PartitionField{SourceIDs: []int{%d}, FieldID: %d, Name: %q, Transform: %s},", column.ID, 1000+i, partitionName(p), spelling)
+	}
+	spec := iceberg.NewPartitionSpec(fields...)
+	s.note("spec := iceberg.NewPartitionSpec(%s\n)", source)
+	properties := map[string]string{"format-version": strconv.Itoa(op.FormatVersion)}
+	maps.Copy(properties, op.Properties)
+	id, name := s.identifier()
+	s.call(fmt.Sprintf("must(cat.CreateTable(ctx, %s, schema, catalog.WithPartitionSpec(&spec), catalog.WithLocation(%q), catalog.WithProperties(%#v)))",
+		name, s.table.Location, properties), func() error {
+		_, err := s.catalog.CreateTable(s.ctx, id, schema,
+			catalog.WithPartitionSpec(&spec), catalog.WithLocation(s.table.Location), catalog.WithProperties(properties))
+		return err
+	})
+}
+
+func (s *session) insert(op table.Op) {
+	record := s.insertRecord(op)
+	if s.err != nil {
+		return
+	}
+	defer record.Release()
+	rows := record.NumRows()
+	files := min(int64(op.Files), rows)
+	if files <= 1 {
+		reader, err := array.NewRecordReader(record.Schema(), []arrow.RecordBatch{record})
+		s.fail(err)
+		s.call("check(tx.Append(ctx, must(array.NewRecordReader(fields, []arrow.RecordBatch{record})), nil))", func() error {
+			return s.tx.Append(s.ctx, reader, nil)
+		})
+		return
+	}
+	var written []iceberg.DataFile
+	s.note("var files []iceberg.DataFile")
+	for i := range files {
+		from, to := rows*i/files, rows*(i+1)/files
+		part := record.NewSlice(from, to)
+		s.call(fmt.Sprintf("for file, err := range table.WriteRecords(ctx, tbl, fields, %s) {\n\tfiles = append(files, must(file, err))\n}",
+			onlySource(fmt.Sprintf("record.NewSlice(%d, %d)", from, to))), func() error {
+			for file, err := range ice.WriteRecords(s.ctx, s.loaded, record.Schema(), only(part)) {
+				if err != nil {
+					return err
+				}
+				written = append(written, file)
+			}
+			return nil
+		})
+	}
+	s.call("check(tx.AddDataFiles(ctx, files, nil))", func() error { return s.tx.AddDataFiles(s.ctx, written, nil) })
+}
+
+func (s *session) equalityDelete(op table.Op) {
+	record := s.keyRecord(op)
+	if s.err != nil {
+		return
+	}
+	ids := make([]int, len(op.Key))
+	for i, key := range op.Key {
+		field, _ := s.loaded.Schema().FindFieldByName(key.String()) // keyRecord has selected it
+		ids[i] = field.ID
+	}
+	var files []iceberg.DataFile
+	s.call(fmt.Sprintf("files := must(tx.WriteEqualityDeletes(ctx, %#v, %s))", ids, onlySource("record")), func() (err error) {
+		files, err = s.tx.WriteEqualityDeletes(s.ctx, ids, only(record))
+		return err
+	})
+	s.call("check(tx.NewRowDelta(nil).AddDeletes(files...).Commit(ctx))", func() error {
+		return s.tx.NewRowDelta(nil).AddDeletes(files...).Commit(s.ctx)
+	})
+}
+
+func (s *session) compact(table.Op) {
+	config := compaction.DefaultConfig()
+	config.MinInputFiles, config.DeleteFileThreshold = 1, 1
+	s.note("config := compaction.DefaultConfig()\nconfig.MinInputFiles, config.DeleteFileThreshold = 1, 1")
+	var plan compaction.Plan
+	s.call("plan := must(compaction.Analyze(ctx, tbl, config))", func() (err error) {
+		plan, err = compaction.Analyze(s.ctx, s.loaded, config)
+		return err
+	})
+	var groups []ice.CompactionTaskGroup
+	for _, g := range plan.Groups {
+		groups = append(groups, ice.CompactionTaskGroup{PartitionKey: g.PartitionKey, Tasks: g.Tasks, TotalSizeBytes: g.TotalSizeBytes})
+	}
+	s.note(`var groups []table.CompactionTaskGroup
+for _, g := range plan.Groups {
+	groups = append(groups, table.CompactionTaskGroup{PartitionKey: g.PartitionKey, Tasks: g.Tasks, TotalSizeBytes: g.TotalSizeBytes})
+}`)
+	s.call("must(tx.RewriteDataFiles(ctx, groups, table.RewriteDataFilesOptions{}))", func() error {
+		_, err := s.tx.RewriteDataFiles(s.ctx, groups, ice.RewriteDataFilesOptions{})
+		return err
+	})
+}
+
+// branch sends the update itself, as the library has no helper for it.
+func (s *session) branch(op table.Op) {
+	id, name := s.identifier()
+	s.call(fmt.Sprintf("_, _, err := cat.CommitTable(ctx, %s, []table.Requirement{table.AssertRefSnapshotID(%q, nil)},\n"+
+		"\t[]table.Update{table.NewSetSnapshotRefUpdate(%[2]q, %d, table.BranchRef, -1, -1, -1)})\ncheck(err)", name, op.Name, op.Snapshot),
+		func() error {
+			_, _, err := s.catalog.CommitTable(s.ctx, id, []ice.Requirement{ice.AssertRefSnapshotID(op.Name, nil)},
+				[]ice.Update{ice.NewSetSnapshotRefUpdate(op.Name, op.Snapshot, ice.BranchRef, -1, -1, -1)})
+			return err
+		})
+	s.held.Delete(name)
+}
