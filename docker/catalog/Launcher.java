@@ -4,8 +4,12 @@ import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
 import java.net.InetSocketAddress;
+import java.security.KeyStore;
 import java.security.MessageDigest;
+import java.security.cert.CertificateFactory;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,6 +28,9 @@ import org.eclipse.jetty.servlet.ServletHolder;
 public final class Launcher {
   public static void main(String[] args) throws Exception {
     Map<String, String> env = System.getenv();
+    if (env.containsKey("ICETRIAL_CA_BUNDLE")) {
+      trust(env.get("ICETRIAL_CA_BUNDLE"));
+    }
     Map<String, String> properties = new HashMap<>();
     properties.put("catalog-impl", "org.apache.iceberg.jdbc.JdbcCatalog");
     properties.put("uri", "jdbc:sqlite:catalog.db?journal_mode=WAL&synchronous=OFF");
@@ -54,6 +61,20 @@ public final class Launcher {
       System.exit(1);
     }
     server.join();
+  }
+
+  /** The store is the only server that the catalog calls, so its authorities are all that it needs. */
+  private static void trust(String bundle) throws Exception {
+    var store = KeyStore.getInstance("JKS");
+    store.load(null, null);
+    try (var in = new FileInputStream(bundle);
+        var out = new FileOutputStream("trust.jks")) {
+      for (var certificate : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+        store.setCertificateEntry("ca" + store.size(), certificate);
+      }
+      store.store(out, "changeit".toCharArray());
+    }
+    System.setProperty("javax.net.ssl.trustStore", "trust.jks");
   }
 
   private static Filter demand(String token) {

@@ -90,7 +90,7 @@ func strayProcesses(folder *cache.Cache) []Leftover {
 			// The handle pins the process, so that its id cannot pass to another between the check and the kill.
 			process, err := os.FindProcess(pid)
 			if err != nil || !isStray(pid, folder) {
-				return nil //nolint:nilerr // It has ended by itself.
+				return nil // It has ended by itself.
 			}
 			if err := process.Kill(); !errors.Is(err, os.ErrProcessDone) {
 				return err

@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# What start.sh and image.sh share: the catalogs, and the team's settings.
+
+# The team's settings go to both catalogs if they belong to the connector, else to the server.
+connector='' server=''
+while IFS= read -r line || [ -n "$line" ]; do
+  case $line in
+    '') ;;
+    iceberg.* | hive.* | fs.* | s3.* | parquet.* | orc.*) connector+=$line$'\n' ;;
+    *) server+=$line$'\n' ;;
+  esac
+done <"$ICETRIAL_SETTINGS"
+
+# overlay SETTINGS: the defaults on standard input, then SETTINGS. Trino refuses a repeated key.
+overlay() {
+  local line
+  while IFS= read -r line; do
+    [[ $'\n'$1 == *$'\n'"${line%%=*}="* ]] || printf '%s\n' "$line"
+  done
+  printf '%s' "$1"
+}
+
+# Keys come from the environment, through the AWS SDK's own chain.
+catalog() {
+  cat <<PROPERTIES
+connector.name=iceberg
+iceberg.catalog.type=rest
+iceberg.rest-catalog.uri=$ICETRIAL_CATALOG_URI
+iceberg.allowed-extra-properties=*
+fs.native-s3.enabled=true
+s3.endpoint=$ICETRIAL_S3_ENDPOINT
+s3.region=$AWS_REGION
+s3.path-style-access=true
+PROPERTIES
+}
+
+# write_catalogs ETC-DIR
+write_catalogs() {
+  { catalog && echo iceberg.metadata-cache.enabled=false; } | overlay "$connector" >"$1/catalog/iceberg.properties"
+  catalog | overlay "$connector" >"$1/catalog/iceberg_cached.properties"
+}
