@@ -1,5 +1,5 @@
-// Package harness plans cases, drives engines through them and records the
-// history. It exports only what a program needs in order to be an engine.
+// Package harness declares what the trial asks of an engine. The planner and
+// the runner are internal, so that they can change without breaking anyone.
 package harness
 
 import (

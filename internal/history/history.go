@@ -1,0 +1,238 @@
+// Package history is the record of a run: what was sent, and what the three
+// witnesses said. It holds no outcome. Package judge derives those, with no
+// engine and no store.
+package history
+
+import (
+	"encoding/json"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Format is the version of the history file.
+const Format = 1
+
+// FileName is the history in a run's folder: one JSON record on each line.
+const FileName = "history.jsonl"
+
+// History is a whole record.
+type History struct {
+	Header Header
+	Events map[int]*Event
+	// Cases holds the last record of each case, in the order of the plan.
+	Cases []*Case
+	// Seconds is the time that the run's sittings took, as far as they ended in order.
+	Seconds float64
+	// Ended is false if the run was interrupted or killed.
+	Ended bool
+}
+
+// Header is the first record.
+type Header struct {
+	Format    int                `json:"format"`
+	Run       results.Run        `json:"run"`
+	Salt      string             `json:"salt"`
+	Engines   []results.Engine   `json:"engines"`
+	Services  []results.Engine   `json:"services,omitempty"`
+	Scenarios []results.Scenario `json:"scenarios"`
+	Known     []known.Entry      `json:"known,omitempty"`
+	// Plan is a digest of the whole plan, which all of its shards share.
+	Plan string `json:"plan"`
+	// Planned counts the cases of this shard, before any is planned again.
+	Planned int `json:"planned"`
+}
+
+// Case is a scenario with its roles bound, and the events that make it up.
+type Case struct {
+	Scenario string        `json:"scenario"`
+	Roles    results.Roles `json:"roles"`
+	// Replanned marks a case that stands in for one in which a role was blocked.
+	Replanned bool `json:"replanned,omitempty"`
+	// Interrupted marks a case whose later steps are absent because the run ended.
+	Interrupted bool `json:"interrupted,omitempty"`
+	// Reached is the first step that stopped the case or was not exercised, or 0.
+	Reached int    `json:"reached,omitempty"`
+	Slots   []Slot `json:"slots"`
+}
+
+// ID is the same for the same case in every run.
+func (c *Case) ID() string { return results.CaseID(c.Scenario, c.Roles) }
+
+// Slot is the place of one cell in a case.
+type Slot struct {
+	Step      int    `json:"step"`
+	Part      int    `json:"part,omitempty"`
+	Operation string `json:"operation"`
+	Role      string `json:"role,omitempty"`
+	Engine    string `json:"engine"`
+	// Event is 0 for a step that did not run, because of the event BlockedBy.
+	Event     int `json:"event,omitempty"`
+	BlockedBy int `json:"blocked_by,omitempty"`
+	// Control is the v2 control of a failing step.
+	Control *Trial `json:"control,omitempty"`
+	// Rerun is the second try of a new failure.
+	Rerun *Trial `json:"rerun,omitempty"`
+	// Aftermath holds each engine's read of the table that a corrupt write left.
+	Aftermath []int `json:"aftermath,omitempty"`
+}
+
+// Trial is the same step in another run of the case.
+type Trial struct {
+	// Event is 0 if the step was not reached, or needs v3.
+	Event   int  `json:"event,omitempty"`
+	NeedsV3 bool `json:"needs_v3,omitempty"`
+	// Idle is set when an earlier step of that run was not exercised.
+	Idle bool `json:"idle,omitempty"`
+}
+
+// Event is one engine doing one thing to one state of a table. Exactly one of Write, Read and Require is set.
+type Event struct {
+	ID int `json:"id"`
+	// After is the write that made the state, or 0.
+	After      int    `json:"after,omitempty"`
+	Operation  string `json:"operation"`
+	Capability string `json:"capability,omitempty"`
+	Engine     string `json:"engine"`
+	// Table is the name that the statements use.
+	Table string `json:"table,omitempty"`
+	// FormatVersion is the table's when the event began, or the one to create.
+	FormatVersion int   `json:"format_version"`
+	Millis        int64 `json:"millis,omitempty"`
+	// Forbidden is the model's reason, if the engine should refuse.
+	Forbidden string `json:"forbidden,omitempty"`
+	// Trouble is a fault of the harness, or an outage, that keeps the event from being judged.
+	Trouble string `json:"trouble,omitempty"`
+	// Untested says why the step could not be put to the engine as the scenario means it.
+	Untested string `json:"untested,omitempty"`
+
+	Write   *Write   `json:"write,omitempty"`
+	Read    *Read    `json:"read,omitempty"`
+	Require *Require `json:"require,omitempty"`
+}
+
+// FailureKind says how a call to an engine failed.
+type FailureKind string
+
+// The kinds of failure.
+const (
+	Refusal     FailureKind = "refusal"
+	Unsupported FailureKind = "unsupported"
+	Died        FailureKind = "died"
+	TimedOut    FailureKind = "timed-out"
+	// Outage: the catalog or the store failed during the call.
+	Outage FailureKind = "outage"
+	// Harness: the driver or adapter failed, not the engine.
+	Harness FailureKind = "harness"
+)
+
+// Failure is a call that did not succeed.
+type Failure struct {
+	Kind    FailureKind `json:"kind"`
+	Class   string      `json:"class,omitempty"`
+	Message string      `json:"message,omitempty"`
+}
+
+// Call is what was sent to an engine.
+type Call struct {
+	Statement string   `json:"statement,omitempty"`
+	Failure   *Failure `json:"failure,omitempty"`
+}
+
+// Write is a change, and the table afterwards.
+type Write struct {
+	Call
+	// Raced is set when the engine committed on a stale view of the table, so that it may refuse.
+	Raced bool `json:"raced,omitempty"`
+	// Changed is set when the table's metadata differs afterwards, or a file was removed from its folder.
+	Changed bool `json:"changed"`
+	// VersionAfter is the format version in the files, and VersionWanted the model's.
+	VersionAfter  int `json:"version_after"`
+	VersionWanted int `json:"version_wanted"`
+	// Before is the model before the write. Model is the model after it; a race allows several.
+	Before Witness   `json:"before"`
+	Model  []Witness `json:"model"`
+	// Files is absent when the reference reader could not read the table, for one of the two reasons below.
+	Files      *Witness `json:"files,omitempty"`
+	Unreadable string   `json:"unreadable,omitempty"`
+	NotChecked string   `json:"not_checked,omitempty"`
+	Diff       *Diff    `json:"diff,omitempty"`
+	// Mismatches lists where the schema, partition spec, properties or branches differ from the model's.
+	Mismatches []string `json:"mismatches,omitempty"`
+	// Findings are what the audit first found after this write.
+	Findings []Finding `json:"findings,omitempty"`
+	// Commits are the requests that the catalog received, in order.
+	Commits []Commit     `json:"commits,omitempty"`
+	Layout  *lake.Layout `json:"layout,omitempty"`
+}
+
+// Commit is one request to change the table.
+type Commit struct {
+	Status  int             `json:"status"`
+	Request json.RawMessage `json:"request,omitempty"`
+}
+
+// Severity is how much a finding of the audit weighs.
+type Severity string
+
+// The severities. Only the first two fail a cell.
+const (
+	Harm      Severity = "harm"
+	Violation Severity = "violation"
+	Warning   Severity = "warning"
+	Note      Severity = "note"
+)
+
+// Finding is a format rule that the files break, or a permitted difference.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Level    string   `json:"level,omitempty"`
+	Severity Severity `json:"severity"`
+	File     string   `json:"file,omitempty"`
+	Field    string   `json:"field,omitempty"`
+	Expected string   `json:"expected,omitempty"`
+	Found    string   `json:"found,omitempty"`
+	// Catalog is set where the metadata departs from the engine's request.
+	Catalog bool `json:"catalog,omitempty"`
+}
+
+// Read is one query, asked for its rows and for its count.
+type Read struct {
+	Columns []string `json:"columns,omitempty"`
+	// Model is absent where the model has no say, as on row lineage.
+	Model *Witness `json:"model,omitempty"`
+	// Files is absent where the table is unreadable.
+	Files *Witness `json:"files,omitempty"`
+	// Earlier holds the answers that were right before, which a cache may still give.
+	Earlier []Witness `json:"earlier,omitempty"`
+	Rows    Answer    `json:"rows"`
+	Count   Answer    `json:"count"`
+	Diff    *Diff     `json:"diff,omitempty"`
+	// Note is a difference that is recorded and not judged.
+	Note string `json:"note,omitempty"`
+}
+
+// Answer is what an engine said. A count has no digest.
+type Answer struct {
+	Call
+	Witness *Witness `json:"witness,omitempty"`
+}
+
+// Require is what a scenario needs the table to hold, and what it holds.
+type Require struct {
+	Want map[string]int `json:"want"`
+	Have map[string]int `json:"have"`
+}
+
+// Diff is how rows differ from those expected.
+type Diff struct {
+	MissingCount    int `json:"missing_count,omitempty"`
+	UnexpectedCount int `json:"unexpected_count,omitempty"`
+	// Returned counts the unexpected rows that the table once held.
+	Returned int `json:"returned,omitempty"`
+	// Missing and Unexpected are attachments: the first few rows, which evidence can leave out.
+	Missing    []table.Row `json:"missing,omitempty"`
+	Unexpected []table.Row `json:"unexpected,omitempty"`
+}

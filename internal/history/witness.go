@@ -1,0 +1,83 @@
+package history
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness/table"
+)
+
+// Witness sums up a multiset of rows, so that two can be compared without their values.
+type Witness struct {
+	Count  int64  `json:"count"`
+	Digest string `json:"digest,omitempty"`
+}
+
+// Digest returns the witness of rows in any order. It adds the rows' hashes,
+// since XOR would let a repeated row cancel itself.
+func Digest(salt string, rows []table.Row) Witness {
+	var high, low uint64
+	for _, row := range rows {
+		sum := sha256.Sum256([]byte(salt + row.String()))
+		var carry uint64
+		low, carry = bits.Add64(low, binary.BigEndian.Uint64(sum[8:]), 0)
+		high, _ = bits.Add64(high, binary.BigEndian.Uint64(sum[:]), carry)
+	}
+	return Witness{Count: int64(len(rows)), Digest: fmt.Sprintf("%016x%016x", high, low)}
+}
+
+// MaxAttachedRows bounds each list of rows in a Diff.
+const MaxAttachedRows = 20
+
+// Compare returns how got differs from want as a multiset. The rows in past are
+// those that the table held earlier.
+func Compare(want, got []table.Row, past ...[]table.Row) *Diff {
+	missing, unexpected := subtract(want, got), subtract(got, want)
+	// A row that is expected as well is repeated, not returned.
+	gone := map[string]bool{}
+	for _, rows := range past {
+		for _, row := range subtract(rows, want) {
+			gone[row.String()] = true
+		}
+	}
+	diff := &Diff{MissingCount: len(missing), UnexpectedCount: len(unexpected), Missing: firstFew(missing), Unexpected: firstFew(unexpected)}
+	for _, row := range unexpected {
+		if gone[row.String()] {
+			diff.Returned++
+		}
+	}
+	return diff
+}
+
+func subtract(rows, others []table.Row) []table.Row {
+	counts := make(map[string]int, len(others))
+	for _, row := range others {
+		counts[row.String()]++
+	}
+	var left []table.Row
+	for _, row := range rows {
+		if key := row.String(); counts[key] > 0 {
+			counts[key]--
+		} else {
+			left = append(left, row)
+		}
+	}
+	return left
+}
+
+// firstFew sorts, so that the same difference gives the same attachment whatever the order of the answer.
+func firstFew(rows []table.Row) []table.Row {
+	slices.SortFunc(rows, func(a, b table.Row) int {
+		return slices.CompareFunc(a, b, func(x, y table.Value) int {
+			if longer := len(x.String()) - len(y.String()); longer != 0 {
+				return longer
+			}
+			return strings.Compare(x.String(), y.String())
+		})
+	})
+	return slices.Clone(rows[:min(len(rows), MaxAttachedRows)])
+}

@@ -1,0 +1,188 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Cell returns the cell of a slot whose step ran, before anything that other cells say of it.
+func Cell(c *history.Case, slot history.Slot, e *history.Event) results.Cell {
+	v := Event(e)
+	cell := blank(c, slot)
+	cell.Outcome, cell.Symptom, cell.Rules, cell.Error, cell.Detail = v.Outcome, v.Symptom, v.Rules, v.Error, v.Detail
+	cell.Event, cell.Capability, cell.FormatVersion = e.ID, e.Capability, e.FormatVersion
+	if d := v.Diff; d != nil {
+		cell.Missing, cell.Unexpected, cell.MissingCount, cell.UnexpectedCount = d.Missing, d.Unexpected, d.MissingCount, d.UnexpectedCount
+	}
+	return cell
+}
+
+func blank(c *history.Case, slot history.Slot) results.Cell {
+	step := strconv.Itoa(slot.Step)
+	if slot.Part > 0 {
+		step += "." + strconv.Itoa(slot.Part)
+	}
+	roles := c.Roles
+	if roles == nil {
+		roles = results.Roles{}
+	}
+	return results.Cell{
+		ID: c.ID() + "/" + step + "/" + slot.Engine, Scenario: c.Scenario, Roles: roles,
+		Step: slot.Step, Part: slot.Part, Operation: slot.Operation, Role: slot.Role, Engine: slot.Engine,
+	}
+}
+
+// caseCells judges one case. A cell's CausedBy is provisional: see settleCauses.
+func caseCells(h *history.History, c *history.Case) []results.Cell {
+	var cells []results.Cell
+	byEvent := map[int]int{}
+	idleSince, taint := 0, ""
+	for _, slot := range c.Slots {
+		if slot.Event == 0 {
+			cell := blank(c, slot)
+			cell.Outcome = results.Blocked
+			if at, ok := byEvent[slot.BlockedBy]; ok {
+				cell.CausedBy = cells[at].ID
+			}
+			cells = append(cells, cell)
+			continue
+		}
+		e := h.Events[slot.Event]
+		cell := Cell(c, slot, e)
+		if cell.Outcome == results.OK && idleSince > 0 {
+			cell.Outcome, cell.Detail = results.NotExercised, fmt.Sprintf("it passed, but step %d was not exercised", idleSince)
+		}
+		if Event(e).Idle && idleSince == 0 {
+			idleSince = slot.Step
+		}
+		if cell.Outcome.Fails() {
+			cell.CausedBy, cell.OnV2, cell.Readers = taint, trialOutcome(h, slot.Control), aftermath(h, slot.Aftermath)
+			if slot.Rerun != nil && slot.Rerun.Event != 0 {
+				cell.Rerun = trialOutcome(h, slot.Rerun)
+				cell.Flaky = cell.Rerun.Judged() && (cell.Rerun != cell.Outcome || Event(h.Events[slot.Rerun.Event]).Symptom != cell.Symptom)
+			}
+		}
+		byEvent[e.ID] = len(cells)
+		cells = append(cells, cell)
+		if blamed, ok := catalogCell(h, c, slot, e); ok {
+			if cell.Outcome == results.Blocked {
+				cells[len(cells)-1].CausedBy = blamed.ID
+			}
+			byEvent[e.ID] = len(cells)
+			cells = append(cells, blamed)
+		}
+		if last := cells[len(cells)-1]; e.Write != nil && e.Write.Changed && last.Outcome == results.Nonconforming {
+			taint = cmp.Or(taint, last.ID)
+		}
+	}
+	return cells
+}
+
+func trialOutcome(h *history.History, trial *history.Trial) results.Outcome {
+	switch {
+	case trial == nil:
+		return ""
+	case trial.NeedsV3:
+		return results.NotApplicable
+	case trial.Event == 0:
+		return results.Blocked
+	}
+	outcome := Event(h.Events[trial.Event]).Outcome
+	if outcome == results.OK && trial.Idle {
+		return results.NotExercised
+	}
+	return outcome
+}
+
+// catalogCell blames the catalog for the rules broken where its metadata departs from the request.
+func catalogCell(h *history.History, c *history.Case, slot history.Slot, e *history.Event) (results.Cell, bool) {
+	if e.Write == nil {
+		return results.Cell{}, false
+	}
+	rules, harmed := brokenRules(e.Write.Findings, true)
+	if len(rules) == 0 {
+		return results.Cell{}, false
+	}
+	slot.Engine, slot.Role = "catalog", ""
+	if i := slices.IndexFunc(h.Header.Services, func(s results.Engine) bool { return s.Name == "catalog" }); i >= 0 {
+		slot.Engine = h.Header.Services[i].ID
+	}
+	cell := blank(c, slot)
+	cell.Outcome, cell.Symptom, cell.Rules = results.Nonconforming, results.BrokenRule, rules
+	cell.Event, cell.FormatVersion, cell.Detail = e.ID, e.FormatVersion, "its metadata departs from the request of "+e.Engine
+	if harmed {
+		cell.Outcome = results.Corrupt
+	}
+	return cell, true
+}
+
+// aftermath says what each reader saw after a corrupt write.
+func aftermath(h *history.History, reads []int) map[string]string {
+	var saw map[string]string
+	for _, id := range reads {
+		e := h.Events[id]
+		if e.Read == nil || e.Trouble != "" {
+			continue
+		}
+		sees := results.SeesOther
+		switch r := e.Read; {
+		case r.Rows.Failure != nil && r.Rows.Failure.Kind != history.Refusal && r.Rows.Failure.Kind != history.Died:
+			continue
+		case r.Rows.Witness == nil:
+			sees = results.SeesError
+		case r.Model != nil && *r.Rows.Witness == *r.Model:
+			sees = results.SeesIntended
+		case r.Files != nil && *r.Rows.Witness == *r.Files:
+			sees = results.SeesDamage
+		}
+		if saw == nil {
+			saw = map[string]string{}
+		}
+		saw[e.Engine] = sees
+	}
+	return saw
+}
+
+// settleCauses decides which failures follow from an earlier violation. One
+// does not if the same engine fails in the same way on a table that broke no rule.
+func settleCauses(cells []results.Cell) {
+	clean := map[string]bool{}
+	for i := range cells {
+		if cells[i].Blamed() {
+			clean[cells[i].Engine+signature(&cells[i])] = true
+		}
+	}
+	for i := range cells {
+		cell := &cells[i]
+		// The audit reports only what a commit broke first, so a broken rule is that commit's own.
+		if cell.Outcome.Fails() && (len(cell.Rules) > 0 || clean[cell.Engine+signature(cell)]) {
+			cell.CausedBy = ""
+		}
+	}
+}
+
+// markKnown excuses the cells that a known failure matches, and the loud failures that those cause.
+// A silent failure needs an entry of its own, whatever caused it.
+func markKnown(cells []results.Cell, entries []known.Entry) {
+	byID := map[string]*results.Cell{}
+	for i := range cells {
+		cell := &cells[i]
+		byID[cell.ID] = cell
+		if !cell.Outcome.Fails() {
+			continue
+		}
+		if entry := known.Match(entries, cell); entry != nil {
+			cell.Known = entry.ID
+			// An entry is a confirmed fault of this engine, so no earlier cell is to blame.
+			cell.CausedBy = ""
+		} else if cause := byID[cell.CausedBy]; cause != nil && cell.Outcome == results.Refused {
+			cell.Known = cause.Known
+		}
+	}
+}

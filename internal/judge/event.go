@@ -1,0 +1,260 @@
+// Package judge turns a history into results. It is pure: it needs no engine
+// and no store, so a stored run can be judged again by anyone.
+//
+// Files that differ from the model blame the writer. An answer that differs
+// from the files blames the reader. Whatever is not shown to be right or wrong is inconclusive.
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Verdict is the judgement of one event, taken alone.
+type Verdict struct {
+	Outcome results.Outcome
+	Symptom results.Symptom
+	Rules   []string
+	Error   string
+	Detail  string
+	Diff    *history.Diff
+	// Stops is set when the table is not as the model has it, so that the case cannot go on.
+	Stops bool
+	// Idle is set when later steps will not meet what the scenario meant them to.
+	Idle bool
+}
+
+// Event judges one event.
+func Event(e *history.Event) Verdict {
+	switch {
+	case e.Trouble != "":
+		return Verdict{Outcome: results.Inconclusive, Detail: e.Trouble, Stops: e.Write != nil, Idle: e.Require != nil}
+	case e.Write != nil:
+		return write(e, e.Write)
+	case e.Read != nil:
+		return read(e, e.Read)
+	case e.Require != nil:
+		return require(e.Require)
+	case e.Untested != "":
+		return Verdict{Outcome: results.NotExercised, Detail: e.Untested, Stops: true}
+	}
+	return Verdict{Outcome: results.Inconclusive, Detail: "the event holds no record", Stops: true}
+}
+
+func require(r *history.Require) Verdict {
+	var short []string
+	for _, what := range slices.Sorted(maps.Keys(r.Want)) {
+		if r.Have[what] < r.Want[what] {
+			short = append(short, fmt.Sprintf("%s is %d, and the scenario needs %d", what, r.Have[what], r.Want[what]))
+		}
+	}
+	if len(short) > 0 {
+		return Verdict{Outcome: results.NotExercised, Detail: strings.Join(short, "; "), Idle: true}
+	}
+	return Verdict{Outcome: results.OK}
+}
+
+// failed judges a call that did not succeed, given that it did no harm.
+func failed(f *history.Failure, mayRefuse string) Verdict {
+	v := Verdict{Outcome: results.Inconclusive, Error: message(f)}
+	switch f.Kind {
+	case history.Unsupported:
+		return Verdict{Outcome: results.Unsupported, Detail: f.Message}
+	case history.Refusal:
+		if mayRefuse != "" {
+			return Verdict{Outcome: results.OK, Detail: "refused, as it may: " + mayRefuse, Error: v.Error}
+		}
+		v.Outcome, v.Symptom = results.Refused, results.Error
+	case history.Died:
+		v.Outcome, v.Symptom = results.Crashed, results.Died
+	case history.TimedOut:
+		v.Outcome, v.Symptom = results.Crashed, results.TimedOut
+	case history.Outage:
+		v.Detail = "the catalog or the store failed during the step"
+	default:
+		v.Detail = "icetrial's driver failed, not the engine"
+	}
+	return v
+}
+
+func message(f *history.Failure) string {
+	switch {
+	case f == nil:
+		return ""
+	case f.Class == "" || f.Message == "":
+		return f.Class + f.Message
+	}
+	return f.Class + ": " + f.Message
+}
+
+func write(e *history.Event, w *history.Write) Verdict {
+	if w.Failure != nil && slices.Contains([]history.FailureKind{history.Unsupported, history.Outage, history.Harness}, w.Failure.Kind) {
+		v := failed(w.Failure, "")
+		v.Stops = e.Forbidden == "" || v.Outcome != results.Unsupported
+		return v
+	}
+	rules, harmed := brokenRules(w.Findings, false)
+	v := damage(e, w, harmed)
+	switch {
+	case v.Outcome != "":
+		v.Stops, v.Error = true, message(w.Failure)
+	case w.Failure != nil:
+		v = failed(w.Failure, e.Forbidden)
+		if w.Raced {
+			v = failed(w.Failure, "the table changed under it")
+		}
+		v.Stops = v.Outcome != results.OK
+	case e.Forbidden != "":
+		v = Verdict{Outcome: results.Nonconforming, Symptom: results.Accepted, Detail: e.Forbidden, Stops: w.Changed}
+		if w.VersionAfter > e.FormatVersion {
+			v.Symptom, v.Detail = results.VersionChanged, versionDetail(e, w)
+		}
+	case w.Files == nil:
+		v = Verdict{Outcome: results.Inconclusive, Detail: "rows not checked: " + w.NotChecked, Stops: true}
+	case len(rules) > 0:
+		v = Verdict{Outcome: results.Nonconforming, Symptom: results.BrokenRule}
+	case e.Untested != "":
+		v = Verdict{Outcome: results.NotExercised, Detail: e.Untested, Idle: true}
+	case !w.Changed && isMaintenance(e.Operation):
+		v = Verdict{Outcome: results.NotExercised, Detail: "it found nothing to do", Idle: true}
+	default:
+		v.Outcome = results.OK
+	}
+	if v.Outcome.Fails() {
+		v.Rules = rules
+	}
+	if _, catalogHarmed := brokenRules(w.Findings, true); catalogHarmed {
+		v.Stops = true
+	}
+	return v
+}
+
+// damage returns a corrupt verdict, or an empty one if the write did no harm.
+func damage(e *history.Event, w *history.Write, harmed bool) Verdict {
+	v := Verdict{Outcome: results.Corrupt, Diff: w.Diff}
+	asBefore := w.Files != nil && *w.Files == w.Before
+	rowsRight := w.Files == nil || slices.Contains(w.Model, *w.Files)
+	_, catalogHarmed := brokenRules(w.Findings, true)
+	switch {
+	case catalogHarmed && !harmed && (w.Files == nil || !rowsRight || w.VersionAfter != w.VersionWanted):
+		return Verdict{Outcome: results.Blocked, Detail: "the catalog did not store what the engine asked for"}
+	case w.Unreadable != "":
+		v.Symptom, v.Detail = results.Unreadable, w.Unreadable
+	case w.Failure != nil && w.Failure.Kind == history.Refusal && w.Changed:
+		v.Symptom = results.FailedButChanged
+	case w.Failure != nil && !harmed && (asBefore || w.Files == nil || (rowsRight && w.Changed)):
+		// A crash may leave the table as it was or as it should be, but nothing between.
+		return Verdict{}
+	case e.Forbidden != "" && w.Failure == nil && !harmed:
+		return Verdict{}
+	case e.Forbidden != "" && w.Failure == nil:
+		v.Symptom, v.Detail, v.Diff = results.Accepted, e.Forbidden, nil
+	case w.Failure == nil && w.VersionAfter != w.VersionWanted:
+		v.Symptom, v.Detail = results.VersionChanged, versionDetail(e, w)
+		if e.Operation == string(table.Upgrade) && w.VersionAfter == e.FormatVersion {
+			v.Symptom = results.NoEffect
+		}
+	case w.Failure == nil && len(w.Mismatches) > 0:
+		v.Symptom, v.Detail, v.Diff = results.WrongMetadata, strings.Join(w.Mismatches, "; "), nil
+		if !w.Changed {
+			v.Symptom = results.NoEffect
+		}
+	case !rowsRight && asBefore && w.Failure == nil:
+		v.Symptom = results.NoEffect
+	case !rowsRight && !asBefore:
+		v.Symptom = rowSymptom(w.Diff)
+	case harmed:
+		v.Symptom = results.BrokenRule
+	case w.Failure != nil:
+		v.Symptom = results.FailedButChanged
+	default:
+		return Verdict{}
+	}
+	return v
+}
+
+func versionDetail(e *history.Event, w *history.Write) string {
+	wanted := w.VersionWanted
+	if e.Forbidden != "" {
+		wanted = e.FormatVersion
+	}
+	return fmt.Sprintf("the table is v%d, and should be v%d", w.VersionAfter, wanted)
+}
+
+func isMaintenance(operation string) bool {
+	return slices.Contains([]table.OpKind{table.Compact, table.RewriteManifests, table.RewriteDeletes, table.ExpireSnapshots, table.RemoveOrphans}, table.OpKind(operation))
+}
+
+// brokenRules returns the ids of the failing findings that are the catalog's, or else the engine's.
+func brokenRules(findings []history.Finding, catalog bool) (rules []string, harmed bool) {
+	for _, f := range findings {
+		if f.Catalog == catalog && f.Severity != history.Warning && f.Severity != history.Note {
+			rules, harmed = append(rules, f.Rule), harmed || f.Severity == history.Harm
+		}
+	}
+	slices.Sort(rules)
+	return slices.Compact(rules), harmed
+}
+
+func rowSymptom(d *history.Diff) results.Symptom {
+	switch {
+	case d == nil || (d.MissingCount > 0 && d.UnexpectedCount > 0):
+		return results.RowsChanged
+	case d.MissingCount > 0:
+		return results.RowsLost
+	case d.Returned == d.UnexpectedCount:
+		return results.RowsReturned
+	}
+	return results.RowsAdded
+}
+
+// read takes the worse of the two answers, so that a wrong count is not hidden by right or refused rows.
+func read(e *history.Event, r *history.Read) Verdict {
+	switch {
+	case e.Untested != "":
+		return Verdict{Outcome: results.NotExercised, Detail: e.Untested}
+	case r.Files == nil || (r.Model != nil && *r.Model != *r.Files):
+		return Verdict{Outcome: results.Inconclusive, Detail: "the files no longer hold what the model does, and no write was seen to change them"}
+	}
+	rows := answer(e, r, r.Rows, func(a, b history.Witness) bool { return a == b })
+	if rows.Outcome == results.Wrong {
+		rows.Symptom, rows.Diff = rowSymptom(r.Diff), r.Diff
+	}
+	if r.Count.Failure != nil && r.Count.Failure.Kind == history.Unsupported {
+		return rows
+	}
+	count := answer(e, r, r.Count, func(a, b history.Witness) bool { return a.Count == b.Count })
+	if count.Outcome == results.Wrong {
+		count.Symptom, count.Detail = results.WrongCount, fmt.Sprintf("it counted %d rows, and the files hold %d", r.Count.Witness.Count, r.Files.Count)
+	}
+	// A count that was never asked for, because the rows failed first, adds nothing.
+	asked := r.Count.Failure != nil || r.Count.Witness != nil || r.Rows.Failure == nil
+	if asked && count.Outcome.Rank() < rows.Outcome.Rank() {
+		return count
+	}
+	rows.Detail = cmp.Or(rows.Detail, r.Note)
+	return rows
+}
+
+func answer(e *history.Event, r *history.Read, a history.Answer, same func(a, b history.Witness) bool) Verdict {
+	switch {
+	case a.Failure != nil:
+		return failed(a.Failure, e.Forbidden)
+	case a.Witness == nil:
+		return Verdict{Outcome: results.Inconclusive, Detail: "no answer is recorded"}
+	case same(*a.Witness, *r.Files) && e.Forbidden != "":
+		return Verdict{Outcome: results.Nonconforming, Symptom: results.Accepted, Detail: e.Forbidden, Rules: []string{"version-too-new-rejected"}}
+	case same(*a.Witness, *r.Files):
+		return Verdict{Outcome: results.OK}
+	case slices.ContainsFunc(r.Earlier, func(w history.Witness) bool { return same(*a.Witness, w) }):
+		return Verdict{Outcome: results.NotExercised, Detail: "it answered from its cache, with the rows of an earlier step"}
+	}
+	return Verdict{Outcome: results.Wrong}
+}

@@ -1,0 +1,159 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Run judges a whole history.
+func Run(h *history.History) *results.Results {
+	r := &results.Results{
+		Format: results.Format, Run: h.Header.Run, Engines: h.Header.Engines, Services: h.Header.Services,
+		Scenarios: h.Header.Scenarios, Cells: []results.Cell{},
+	}
+	r.Run.Seconds = h.Seconds
+	for _, c := range h.Cases {
+		r.Cells = append(r.Cells, caseCells(h, c)...)
+	}
+	settleCauses(r.Cells)
+	markKnown(r.Cells, h.Header.Known)
+	r.Findings = findings(r, h.Header.Known)
+	r.Stale = stale(r.Cells, h.Header.Known)
+	r.Gaps = gaps(h, r)
+	unexcused := func(f results.Finding) bool { return f.Known == "" || r.Run.Strict }
+	switch {
+	case len(r.Stale) > 0 || slices.ContainsFunc(r.Findings, unexcused):
+		r.Status = results.StatusFindings
+	case len(r.Gaps) > 0:
+		r.Status = results.StatusCannotSay
+	}
+	return r
+}
+
+func stale(cells []results.Cell, entries []known.Entry) []results.Stale {
+	var found []results.Stale
+	for _, entry := range entries {
+		if entry.Intermittent {
+			continue
+		}
+		passed, failed := map[string]string{}, map[string]bool{}
+		var engines []string
+		for i := range cells {
+			switch cell := &cells[i]; {
+			case !entry.Recorded(cell):
+			case cell.Outcome.Fails():
+				failed[cell.Engine] = true
+			case cell.Outcome == results.OK && passed[cell.Engine] == "":
+				passed[cell.Engine], engines = cell.ID, append(engines, cell.Engine)
+			}
+		}
+		for _, engine := range engines {
+			if !failed[engine] {
+				found = append(found, results.Stale{Known: entry.ID, Engine: engine, Cell: passed[engine]})
+			}
+		}
+	}
+	return found
+}
+
+// Cases splits cells, which are in the order of results.json, into their cases.
+func Cases(cells []results.Cell) [][]results.Cell {
+	var cases [][]results.Cell
+	for start, end := 0, 0; start < len(cells); start = end {
+		for id := cells[start].Case(); end < len(cells) && cells[end].Case() == id; {
+			end++
+		}
+		cases = append(cases, cells[start:end])
+	}
+	return cases
+}
+
+// Exercised reports whether a case met its purpose: it ran to its end, or until an engine in a role failed.
+func Exercised(cells []results.Cell) bool {
+	judged := false
+	for _, cell := range cells {
+		switch {
+		case cell.Outcome.Fails() && (cell.Role != "" || cell.Outcome.Silent()):
+			return true
+		case cell.Outcome == results.Blocked, cell.Outcome == results.NotExercised && cell.Operation != "read":
+			return false
+		case cell.Outcome == results.Unsupported && cell.Operation != "read":
+			return false
+		}
+		judged = judged || cell.Outcome.Judged()
+	}
+	return judged
+}
+
+func gaps(h *history.History, r *results.Results) []string {
+	var found []string
+	finished, interrupted := 0, map[string]bool{}
+	for _, c := range h.Cases {
+		interrupted[c.ID()] = c.Interrupted
+		if !c.Interrupted && !c.Replanned {
+			finished++
+		}
+	}
+	if !h.Ended || finished < h.Header.Planned {
+		found = append(found, fmt.Sprintf("The run was cut short, with %d of %d planned cases finished.", finished, h.Header.Planned))
+	}
+	judged, inconclusive := map[string]bool{}, 0
+	var example *results.Cell
+	for i, cell := range r.Cells {
+		judged[cell.Engine] = judged[cell.Engine] || (cell.Outcome.Judged() && cell.Capability != "")
+		if cell.Outcome == results.Inconclusive {
+			if inconclusive++; example == nil {
+				example = &r.Cells[i]
+			}
+		}
+	}
+	if example != nil {
+		found = append(found, fmt.Sprintf("%s inconclusive. The first is %s: %s", plural(inconclusive, "cell is", "cells are"), example.ID, joinText(example.Detail, example.Error)))
+	}
+	// A shard holds only a part of the plan, and a cut run has said so already.
+	if r.Run.Shard != "" || !h.Ended {
+		return found
+	}
+	exercised := map[string]bool{}
+	for _, cells := range Cases(r.Cells) {
+		exercised[cells[0].Scenario] = exercised[cells[0].Scenario] || (Exercised(cells) && !interrupted[cells[0].Case()])
+	}
+	for _, s := range r.Scenarios {
+		if !exercised[s.Name] {
+			found = append(found, fmt.Sprintf("No case exercised scenario %s%s.", s.Name, whyNot(r.Cells, s.Name)))
+		}
+	}
+	for _, engine := range r.Engines {
+		if !judged[engine.ID] {
+			found = append(found, fmt.Sprintf("No cell of %s was judged.", engine.ID))
+		}
+	}
+	return found
+}
+
+func whyNot(cells []results.Cell, scenario string) string {
+	for _, cell := range cells {
+		if cell.Scenario == scenario && cell.Outcome != results.OK && cell.Operation != "read" {
+			return fmt.Sprintf(" (step %d, %s by %s, is %s)", cell.Step, cell.Operation, cell.Engine, joinText(string(cell.Outcome), cell.Detail))
+		}
+	}
+	return ""
+}
+
+func joinText(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + ": " + b
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

@@ -1,0 +1,70 @@
+package judge
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+var readsAs = map[string]string{
+	results.CanReadUpgraded: "read of a table just upgraded to v3",
+	results.CanReadEquality: "read of a v%d table with equality deletes",
+	results.CanReadLineage:  "read of row lineage",
+	results.CanReadV3Types:  "read of v3 types",
+	results.CanTimeTravel:   "read of a v%d table's old snapshot or branch",
+}
+
+// Summary says in a sentence who did what, and to what effect. It holds no table value.
+func Summary(cell *results.Cell) string {
+	action := cell.Operation + " on v%d"
+	switch {
+	case readsAs[cell.Capability] != "":
+		action = readsAs[cell.Capability]
+	case cell.Capability == results.CanReadDeletes && cell.FormatVersion < 3:
+		action = "read of a v%d table with position deletes"
+	case cell.Capability == results.CanReadDeletes:
+		action = "read of a v%d table with deletes"
+	case cell.Operation == "upgrade":
+		action = "change of the format version from v%d"
+	case cell.Operation == "create":
+		action = "create at v%d"
+	}
+	action = strings.Replace(action, "%d", fmt.Sprint(cell.FormatVersion), 1)
+	return fmt.Sprintf("%s's %s %s", cell.Engine, action, effect(cell))
+}
+
+func effect(cell *results.Cell) string {
+	missing, unexpected := plural(cell.MissingCount, "row", "rows"), plural(cell.UnexpectedCount, "row", "rows")
+	switch cell.Symptom {
+	case results.RowsReturned:
+		return "brought back " + plural(cell.UnexpectedCount, "deleted row", "deleted rows")
+	case results.RowsLost:
+		return "lost " + missing
+	case results.RowsAdded:
+		return "added " + unexpected + " that should not be there"
+	case results.RowsChanged:
+		return fmt.Sprintf("gave %s in place of %s that should be there", plural(cell.UnexpectedCount, "wrong row", "wrong rows"), missing)
+	case results.WrongCount:
+		return "gave a wrong count"
+	case results.Unreadable:
+		return "left the table unreadable"
+	case results.NoEffect:
+		return "reported success and had no effect"
+	case results.WrongMetadata:
+		return "left other metadata than was asked for"
+	case results.VersionChanged:
+		return "left the table at another format version"
+	case results.FailedButChanged:
+		return "raised an error but changed the table"
+	case results.Accepted:
+		return "succeeded where the format forbids it"
+	case results.BrokenRule:
+		return "broke " + strings.Join(cell.Rules, ", ")
+	case results.TimedOut:
+		return "passed its time limit"
+	case results.Died:
+		return "ended with the engine dead"
+	}
+	return "was refused"
+}

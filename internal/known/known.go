@@ -1,0 +1,125 @@
+// Package known holds the failures that have been confirmed in an engine.
+// A known failure still runs and still shows; it only keeps a run from failing.
+package known
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/yamlfile"
+)
+
+// FileName is the file in an engine's directory.
+const FileName = "known.yaml"
+
+// Format is the version of that file.
+const Format = 1
+
+// Entry is one way in which a fault shows. Several entries may share an ID.
+// Each list is of patterns with * and ?, and an empty list matches anything.
+type Entry struct {
+	Engine     string            `json:"engine"`
+	ID         string            `json:"id"                   yaml:"id,required"`
+	About      string            `json:"about"                yaml:"about,required"`
+	Versions   []string          `json:"versions"             yaml:"versions,required"`
+	Outcome    results.Outcome   `json:"outcome"              yaml:"outcome,required"`
+	Symptoms   []results.Symptom `json:"symptoms"             yaml:"symptom,required"`
+	Operations []string          `json:"operations,omitempty" yaml:"operations"`
+	// Rules are the format rules that the fault may break. The cell must have broken one.
+	Rules []string `json:"rules,omitempty" yaml:"rules"`
+	// Error is a regular expression that the engine's error, or else the cell's detail, must match.
+	Error          string   `json:"error,omitempty"           yaml:"error"`
+	FormatVersions []int    `json:"format_versions,omitempty" yaml:"format-versions"`
+	Scenarios      []string `json:"scenarios,omitempty"       yaml:"scenarios"`
+	Steps          []int    `json:"steps,omitempty"           yaml:"steps"`
+	// Roles maps a role to the engines, as NAME or NAME@VERSION, that it must be bound to. The role "*" is any role.
+	Roles        map[string][]string `json:"roles,omitempty"        yaml:"roles"`
+	Seen         Seen                `json:"seen"                   yaml:"seen,required"`
+	Intermittent bool                `json:"intermittent,omitempty" yaml:"intermittent"`
+}
+
+// Seen is the case in which the failure was recorded. If it runs and passes, the entry is stale.
+type Seen struct {
+	Scenario string              `json:"scenario"        yaml:"scenario,required"`
+	Step     int                 `json:"step"            yaml:"step,required"`
+	Roles    map[string][]string `json:"roles,omitempty" yaml:"roles"`
+}
+
+// Load reads the known failures in an engine's directory, if it has any.
+func Load(engine string, dir fs.FS) ([]Entry, error) {
+	data, err := fs.ReadFile(dir, FileName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	root, err := yamlfile.Parse(path.Join(engine, FileName), data)
+	if err != nil {
+		return nil, err
+	}
+	return FromYAML(engine, root)
+}
+
+// FromYAML reads known failures from a parsed file.
+func FromYAML(engine string, root yamlfile.Node) ([]Entry, error) {
+	f, err := root.Fields("format!", "failures!")
+	if err != nil {
+		return nil, err
+	}
+	if _, err := f["format"].Int(1, Format); err != nil {
+		return nil, f["format"].Errorf("this icetrial reads known failures of format %d only", Format)
+	}
+	items, err := f["failures"].List()
+	entries := make([]Entry, len(items))
+	for i, item := range items {
+		entries[i].Engine = engine
+		if err := item.Decode(&entries[i]); err != nil {
+			return nil, err
+		}
+		if complaint := entries[i].complaint(); complaint != "" {
+			return nil, item.Errorf("%s", complaint)
+		}
+	}
+	return entries, err
+}
+
+func words[T ~string](values []T) []string {
+	out := make([]string, len(values))
+	for i, v := range values {
+		out[i] = string(v)
+	}
+	return out
+}
+
+// complaint also refuses an entry so loose that it would excuse a different failure.
+func (e *Entry) complaint() string {
+	if !e.Outcome.Fails() {
+		return yamlfile.Unknown("failing outcome", string(e.Outcome), words(results.Outcomes[:results.Refused.Rank()+1]))
+	}
+	for _, symptom := range e.Symptoms {
+		if !slices.Contains(results.Symptoms, symptom) {
+			return yamlfile.Unknown("symptom", string(symptom), words(results.Symptoms))
+		}
+	}
+	if _, err := regexp.Compile(e.Error); err != nil {
+		return err.Error()
+	}
+	switch {
+	case len(e.Versions) == 0 || len(e.Symptoms) == 0:
+		return "an entry needs at least one version and one symptom"
+	case slices.Contains(e.Symptoms, results.Error) && e.Error == "":
+		return "an entry for an error needs `error`, a pattern for its message"
+	case slices.Contains(e.Symptoms, results.BrokenRule) && len(e.Rules) == 0:
+		return "an entry for a broken rule needs `rules`"
+	case e.Error == "" && len(e.Rules) == 0 && len(e.Scenarios) == 0:
+		return "an entry with neither `error` nor `rules` needs `scenarios`"
+	}
+	e.About = strings.TrimSpace(e.About)
+	return ""
+}

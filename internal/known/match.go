@@ -1,0 +1,100 @@
+package known
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Match returns the entry that excuses a failing cell, or nil. A cell can show
+// several faults at once, so each rule that it broke needs an entry too.
+func Match(entries []Entry, cell *results.Cell) *Entry {
+	var match *Entry
+	unexplained := slices.Clone(cell.Rules)
+	for i := range entries {
+		e := &entries[i]
+		if !e.inScope(cell) {
+			continue
+		}
+		shows := e.shows(cell)
+		if shows && match == nil {
+			match = e
+		}
+		// A lesser fault explains its rules beside a worse one.
+		if shows || (slices.Contains(e.Symptoms, results.BrokenRule) && e.Outcome.Rank() >= cell.Outcome.Rank()) {
+			unexplained = slices.DeleteFunc(unexplained, func(rule string) bool { return slices.Contains(e.Rules, rule) })
+		}
+	}
+	if len(unexplained) > 0 {
+		return nil
+	}
+	return match
+}
+
+// Covers reports whether the entry is about this engine and version.
+func (e *Entry) Covers(engine string) bool {
+	name, version, _ := strings.Cut(engine, "@")
+	return name == e.Engine && matchesAny(e.Versions, version)
+}
+
+// Recorded reports whether the cell is the one in which the failure was recorded.
+func (e *Entry) Recorded(cell *results.Cell) bool {
+	return cell.Scenario == e.Seen.Scenario && cell.Step == e.Seen.Step && e.Covers(cell.Engine) &&
+		matchesAny(e.Operations, cell.Operation) && rolesMatch(e.Seen.Roles, cell.Roles)
+}
+
+func (e *Entry) inScope(cell *results.Cell) bool {
+	return e.Covers(cell.Engine) && matchesAny(e.Operations, cell.Operation) && matchesAny(e.Scenarios, cell.Scenario) &&
+		(len(e.Steps) == 0 || slices.Contains(e.Steps, cell.Step)) &&
+		(len(e.FormatVersions) == 0 || slices.Contains(e.FormatVersions, cell.FormatVersion)) &&
+		rolesMatch(e.Roles, cell.Roles)
+}
+
+func (e *Entry) shows(cell *results.Cell) bool {
+	listed := func(rule string) bool { return slices.Contains(e.Rules, rule) }
+	return cell.Outcome == e.Outcome && slices.Contains(e.Symptoms, cell.Symptom) &&
+		(len(e.Rules) == 0 || slices.ContainsFunc(cell.Rules, listed)) &&
+		errorMatches(e.Error, cmp.Or(cell.Error, cell.Detail))
+}
+
+var compiled sync.Map
+
+func errorMatches(pattern, message string) bool {
+	cached, ok := compiled.Load(pattern)
+	if !ok {
+		expression, err := regexp.Compile(pattern)
+		if err != nil {
+			return false
+		}
+		cached, _ = compiled.LoadOrStore(pattern, expression)
+	}
+	expression, _ := cached.(*regexp.Regexp)
+	return expression.MatchString(message)
+}
+
+func matchesAny(patterns []string, text string) bool {
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := path.Match(pattern, text)
+		return ok
+	})
+}
+
+func rolesMatch(patterns map[string][]string, roles results.Roles) bool {
+	for wanted, engines := range patterns {
+		found := false
+		for role, engine := range roles {
+			if (wanted == "*" || wanted == role) && (matchesAny(engines, engine) || matchesAny(engines, results.EngineName(engine))) {
+				found = true
+			}
+		}
+		if !found {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,220 @@
+// Package proxy stands between the engines and the REST catalog. It records
+// each commit request, can hold one back while others land, can disguise a
+// table's metadata, and keeps engines from changing anything outside the run's namespace.
+package proxy
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strconv"
+	"sync"
+)
+
+// maxBody bounds a request or a reply that the proxy has to read.
+const maxBody = 256 << 20
+
+// Proxy is an http.Handler in front of a REST catalog.
+type Proxy struct {
+	namespace string
+	forward   *httputil.ReverseProxy
+
+	mu      sync.Mutex
+	watches map[string]*Watch
+	masks   map[string]Mask
+	outages func(table string)
+}
+
+// Mask changes a table's metadata as engines are shown it, and gives the file that holds the changed copy.
+type Mask func(ctx context.Context, location string, metadata []byte) (newLocation string, newMetadata []byte, err error)
+
+// New returns a proxy for the catalog at upstream. The transport adds the
+// catalog's credentials, so engines never hold them. Engines may change only the given namespace.
+func New(upstream *url.URL, transport http.RoundTripper, warehouse, namespace string) *Proxy {
+	p := &Proxy{namespace: namespace, watches: map[string]*Watch{}, masks: map[string]Mask{}, outages: func(string) {}}
+	p.forward = &httputil.ReverseProxy{
+		Transport: transport,
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(upstream)
+			r.Out.Header.Del("Authorization")
+			// Replies are read here, and a masked table must not be answered with "not modified".
+			r.Out.Header.Del("Accept-Encoding")
+			r.Out.Header.Del("If-None-Match")
+			// With this header Go's transport would resend a commit on a broken connection.
+			r.Out.Header.Del("Idempotency-Key")
+			if routeOf(r.In).config && warehouse != "" {
+				r.Out.URL.RawQuery = url.Values{"warehouse": {warehouse}}.Encode()
+			}
+		},
+		ModifyResponse: p.modify,
+		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
+			if r.Context().Err() == nil {
+				route, _ := r.Context().Value(routeKey{}).(route)
+				p.outage(route.table)
+			}
+			refuse(w, http.StatusBadGateway, "ServiceFailureException", "icetrial could not reach the catalog: "+err.Error())
+		},
+	}
+	return p
+}
+
+// OnOutage names a function to call whenever the catalog fails to answer.
+// The table is empty for a request that is about none.
+func (p *Proxy) OnOutage(report func(table string)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.outages = report
+}
+
+func (p *Proxy) outage(table string) {
+	p.mu.Lock()
+	report := p.outages
+	p.mu.Unlock()
+	report(table)
+}
+
+// SetMask disguises a table from now on.
+func (p *Proxy) SetMask(table string, mask Mask) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.masks[table] = mask
+}
+
+type routeKey struct{}
+
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	route := routeOf(r)
+	if route.metrics {
+		// Scan reports are of no use here, and cost the catalog as much as a load.
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+	var body []byte
+	if route.changes {
+		var err error
+		if body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody)); err != nil {
+			refuse(w, http.StatusBadRequest, "BadRequestException", err.Error())
+			return
+		}
+		r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+		body = route.readBody(body)
+		if route.namespace != p.namespace || route.drops {
+			refuse(w, http.StatusForbidden, "ForbiddenException", "icetrial lets engines change only the run's own namespace, and drop nothing")
+			return
+		}
+	}
+	r = r.WithContext(context.WithValue(r.Context(), routeKey{}, route))
+	p.mu.Lock()
+	watch := p.watches[route.table]
+	p.mu.Unlock()
+	if !route.commits || watch == nil {
+		p.forward.ServeHTTP(w, r)
+		return
+	}
+	watch.commit(r.Context(), body, func() int {
+		// Once sent, a commit must be seen through: the table is read as soon as the step ends.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), commitTimeout)
+		defer cancel()
+		reply := &statusRecorder{ResponseWriter: w}
+		p.forward.ServeHTTP(reply, r.WithContext(ctx))
+		return reply.status
+	})
+}
+
+type statusRecorder struct {
+	http.ResponseWriter
+	status int
+}
+
+func (s *statusRecorder) WriteHeader(status int) {
+	s.status = status
+	s.ResponseWriter.WriteHeader(status)
+}
+
+// Write hides an engine that has gone, which would otherwise abort the handler before the commit is recorded.
+func (s *statusRecorder) Write(data []byte) (int, error) {
+	_, _ = s.ResponseWriter.Write(data)
+	return len(data), nil
+}
+
+func (p *Proxy) modify(reply *http.Response) error {
+	route, _ := reply.Request.Context().Value(routeKey{}).(route)
+	switch reply.StatusCode {
+	case http.StatusUnauthorized, http.StatusTooManyRequests, statusTokenExpired, http.StatusInternalServerError,
+		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		p.outage(route.table)
+	}
+	p.mu.Lock()
+	mask := p.masks[route.table]
+	p.mu.Unlock()
+	switch {
+	case reply.StatusCode != http.StatusOK || reply.Request.Method == http.MethodHead:
+		return nil
+	case route.config:
+		return rewrite(reply, keepEnginesHere)
+	case mask != nil && route.namespace == p.namespace:
+		return rewrite(reply, func(body object) error { return applyMask(reply.Request.Context(), mask, body) })
+	}
+	return nil
+}
+
+// statusTokenExpired is the REST spec's AuthenticationTimeoutResponse.
+const statusTokenExpired = 419
+
+type object = map[string]json.RawMessage
+
+func rewrite(reply *http.Response, change func(object) error) error {
+	var body object
+	err := json.NewDecoder(io.LimitReader(reply.Body, maxBody)).Decode(&body)
+	_ = reply.Body.Close()
+	if err != nil {
+		return fmt.Errorf("its reply is not JSON: %w", err)
+	}
+	if err := change(body); err != nil {
+		return err
+	}
+	data, err := json.Marshal(body)
+	reply.Body, reply.ContentLength = io.NopCloser(bytes.NewReader(data)), int64(len(data))
+	reply.Header.Set("Content-Length", strconv.Itoa(len(data)))
+	reply.Header.Del("Etag")
+	return err
+}
+
+// keepEnginesHere removes the settings with which a catalog would send engines around the proxy, or hand them its credentials.
+func keepEnginesHere(config object) error {
+	for _, section := range []string{"defaults", "overrides"} {
+		settings := object{}
+		if config[section] != nil {
+			if err := json.Unmarshal(config[section], &settings); err != nil {
+				return err
+			}
+		}
+		for _, key := range []string{"uri", "token", "credential", "oauth2-server-uri", "rest.auth.type"} {
+			delete(settings, key)
+		}
+		config[section], _ = json.Marshal(settings)
+	}
+	return nil
+}
+
+func applyMask(ctx context.Context, mask Mask, body object) error {
+	var location string
+	if body["metadata"] == nil || json.Unmarshal(body["metadata-location"], &location) != nil {
+		return nil //nolint:nilerr // not a reply that holds a table
+	}
+	location, metadata, err := mask(ctx, location, body["metadata"])
+	body["metadata"] = metadata
+	body["metadata-location"], _ = json.Marshal(location)
+	return err
+}
+
+func refuse(w http.ResponseWriter, status int, kind, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(map[string]any{"error": map[string]any{"message": message, "type": kind, "code": status}})
+}

@@ -1,0 +1,185 @@
+// Package results is the judged form of a run, as results.json stores it.
+package results
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Format is the version of results.json.
+const Format = 1
+
+// FileName is the results file in a run's folder.
+const FileName = "results.json"
+
+// Exit statuses that a run can earn.
+const (
+	StatusOK        = 0
+	StatusFindings  = 1
+	StatusCannotSay = 3
+)
+
+// Results is a judged run.
+type Results struct {
+	Format int `json:"format"`
+	// Status is the run's exit status.
+	Status    int        `json:"status"`
+	Run       Run        `json:"run"`
+	Engines   []Engine   `json:"engines"`
+	Services  []Engine   `json:"services,omitempty"`
+	Scenarios []Scenario `json:"scenarios"`
+	// Findings are worst first.
+	Findings []Finding `json:"findings"`
+	// Stale lists the known failures whose recorded case ran and passed.
+	Stale []Stale `json:"stale,omitempty"`
+	// Gaps says, in sentences, what the run could not tell.
+	Gaps  []string `json:"gaps,omitempty"`
+	Cells []Cell   `json:"cells"`
+}
+
+// Run says how and when a run was made.
+type Run struct {
+	ID       string    `json:"id"`
+	Icetrial string    `json:"icetrial,omitempty"`
+	Started  time.Time `json:"started"`
+	Seconds  float64   `json:"seconds,omitempty"`
+	Profile  string    `json:"profile"`
+	Runtime  string    `json:"runtime,omitempty"`
+	Shard    string    `json:"shard,omitempty"`
+	Strict   bool      `json:"strict,omitempty"`
+	// Flags are those that a repeat command needs besides scenario, engines and roles.
+	Flags []string `json:"flags,omitempty"`
+}
+
+// Engine is a participant, the catalog or the store.
+type Engine struct {
+	// ID is NAME@VERSION.
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Version  string `json:"version"`
+	Digest   string `json:"digest,omitempty"`
+	Attached bool   `json:"attached,omitempty"`
+}
+
+// Scenario describes a scenario that the run planned.
+type Scenario struct {
+	Name  string   `json:"name"`
+	About string   `json:"about,omitempty"`
+	Tags  []string `json:"tags,omitempty"`
+	// File is empty for a built-in scenario.
+	File   string  `json:"file,omitempty"`
+	Remedy *Remedy `json:"remedy,omitempty"`
+}
+
+// Remedy marks a scenario that tries a way around the faults that For names.
+type Remedy struct {
+	For    []string `json:"for"`
+	Role   string   `json:"role"`
+	Advice string   `json:"advice"`
+}
+
+// Stale is a known failure that no longer happens.
+type Stale struct {
+	Known  string `json:"known"`
+	Engine string `json:"engine"`
+	// Cell is the id of a cell that should have failed.
+	Cell string `json:"cell"`
+}
+
+// Finding is the failing cells that have one cause.
+type Finding struct {
+	// ID is the same for the same cause in any run and any version of the engine.
+	ID      string  `json:"id"`
+	Engine  string  `json:"engine"`
+	Outcome Outcome `json:"outcome"`
+	// Summary says who did what, and to what effect.
+	Summary string `json:"summary"`
+	Known   string `json:"known,omitempty"`
+	// About is the known failure's own description.
+	About string `json:"about,omitempty"`
+	// Example is the id of the cell that shows it best.
+	Example string `json:"example"`
+	// Cells counts the cells that are blamed, and Followers the failures that they caused.
+	Cells     int      `json:"cells"`
+	Followers int      `json:"followers,omitempty"`
+	Scenarios []string `json:"scenarios"`
+	// OnV2 is the example's.
+	OnV2     Outcome          `json:"on_v2,omitempty"`
+	Flaky    bool             `json:"flaky,omitempty"`
+	Repeat   string           `json:"repeat"`
+	Remedies []MeasuredRemedy `json:"remedies,omitempty"`
+}
+
+// MeasuredRemedy is a remedy scenario that ran with the finding's engine.
+type MeasuredRemedy struct {
+	Scenario string `json:"scenario"`
+	Advice   string `json:"advice"`
+	Helps    bool   `json:"helps"`
+}
+
+// Cell returns the cell with the given id, or nil.
+func (r *Results) Cell(id string) *Cell {
+	for i := range r.Cells {
+		if r.Cells[i].ID == id {
+			return &r.Cells[i]
+		}
+	}
+	return nil
+}
+
+// Read opens a results file, which may be gzipped, or the one in a run's folder.
+func Read(path string) (*Results, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		dir := path
+		if path = filepath.Join(dir, FileName); !exists(path) && exists(path+".gz") {
+			path += ".gz"
+		}
+	}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s does not exist; name a run's folder or its %s", path, FileName)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	var in io.Reader = file
+	if strings.HasSuffix(path, ".gz") {
+		if in, err = gzip.NewReader(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	var r Results
+	err = json.NewDecoder(in).Decode(&r)
+	switch {
+	case r.Format > Format:
+		return nil, fmt.Errorf("%s has results format %d, and this icetrial reads up to %d; use a newer icetrial", path, r.Format, Format)
+	case err != nil:
+		return nil, fmt.Errorf("%s is not a results file: %w", path, err)
+	case r.Format < 1 || r.Cells == nil:
+		return nil, fmt.Errorf("%s is not a results file: it has no format or no cells", path)
+	}
+	return &r, r.check(path)
+}
+
+func (r *Results) check(path string) error {
+	for _, cell := range r.Cells {
+		if cell.Outcome.Rank() < 0 {
+			return fmt.Errorf("%s: cell %q has the unknown outcome %q", path, cell.ID, cell.Outcome)
+		}
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

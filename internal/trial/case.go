@@ -1,0 +1,153 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/plan"
+	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/scenario"
+)
+
+// Outcome is a case that has run.
+type Outcome struct {
+	// Failures are the failing cells, each judged alone.
+	Failures []results.Cell
+	// Reached is the first step that stopped the case or was not exercised, or 0.
+	Reached int
+}
+
+// Case runs and records one case, with a v2 control for each failure and a
+// second try for each new one. An error means that the run must end.
+func (r *Runner) Case(ctx context.Context, c plan.Case) (Outcome, error) {
+	main := r.walk(ctx, c.Scenario, c.Roles, &r.shared, nil)
+	record := &history.Case{Scenario: c.Scenario.Name, Roles: c.Roles, Replanned: c.Replanned}
+	var outcome Outcome
+	failing, fresh := map[place]bool{}, map[place]bool{}
+	for _, slot := range main.slots {
+		if slot.done == nil || slot.done.failed == nil {
+			continue
+		}
+		cell := judge.Cell(record, slot.Slot, slot.done.failed)
+		failing[slot.place()] = true
+		if entry := known.Match(r.Known, &cell); entry != nil {
+			cell.Known = entry.ID
+		} else {
+			fresh[slot.place()] = true
+		}
+		outcome.Failures = append(outcome.Failures, cell)
+	}
+	err := main.err
+	if err == nil && !r.NoControl {
+		err = r.control(ctx, c, main, failing)
+	}
+	if err == nil && !r.NoRerun && len(fresh) > 0 {
+		again := r.walk(ctx, c.Scenario, c.Roles, &r.again, fresh)
+		err = main.attach(again, fresh, func(slot *history.Slot, trial *history.Trial) { slot.Rerun = trial })
+	}
+	for _, slot := range main.slots {
+		record.Slots = append(record.Slots, slot.Slot)
+	}
+	record.Interrupted, record.Reached, outcome.Reached = err != nil, main.reached, main.reached
+	if len(record.Slots) > 0 {
+		err = cmp.Or(r.Recorder.Case(record), err)
+	}
+	return outcome, err
+}
+
+// control runs the failing steps of a case on a table that stays at v2.
+func (r *Runner) control(ctx context.Context, c plan.Case, main *walk, failing map[place]bool) error {
+	control := c.Scenario.Control()
+	wanted := map[place]bool{}
+	for i := range main.slots {
+		slot := &main.slots[i]
+		switch step := control.Steps[slot.Step-1]; {
+		case !failing[slot.place()]:
+		case step.Operation == "" || (step.Operation == scenario.Race && !step.Parts[slot.Part].IsWrite()):
+			slot.Control = &history.Trial{NeedsV3: true}
+		case staysV2(c.Scenario, slot.Step):
+			// The step is its own control, and a second run of it might differ by chance.
+			slot.Control = &history.Trial{Event: slot.Event}
+		default:
+			wanted[slot.place()] = true
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	return main.attach(r.walk(ctx, control, c.Roles, &r.shared, wanted), wanted, func(slot *history.Slot, trial *history.Trial) { slot.Control = trial })
+}
+
+// staysV2 reports whether the table is at v2 from the start up to and including step n.
+func staysV2(s *scenario.Scenario, n int) bool {
+	if s.Origin != nil && s.Origin.Model.Version != 2 {
+		return false
+	}
+	return !slices.ContainsFunc(s.Steps[:n], func(step scenario.Step) bool {
+		return slices.ContainsFunc(step.Writes(), func(w scenario.Step) bool {
+			return (w.Op.Kind == table.Upgrade || w.Op.Kind == table.Create) && w.Op.FormatVersion != 2
+		})
+	})
+}
+
+// attach notes, in each wanted slot, how the same cell went in another walk.
+func (w *walk) attach(other *walk, wanted map[place]bool, set func(*history.Slot, *history.Trial)) error {
+	for i := range w.slots {
+		if at := w.slots[i].place(); wanted[at] && other.err == nil {
+			trial := &history.Trial{}
+			if j := slices.IndexFunc(other.slots, func(t taken) bool { return t.place() == at }); j >= 0 {
+				trial.Event, trial.Idle = other.slots[j].Event, other.slots[j].idle
+			}
+			set(&w.slots[i].Slot, trial)
+		}
+	}
+	return other.err
+}
+
+// walk runs a scenario in a tree of shared states where it may, and otherwise on a table of its own.
+func (r *Runner) walk(ctx context.Context, s *scenario.Scenario, roles results.Roles, tree *memo, only map[place]bool) *walk {
+	if r.NoShare || s.Cached || s.DeletesFiles() {
+		tree = nil
+	}
+	w := r.walkOnce(ctx, s, roles, tree, only)
+	if w.redo && w.err == nil {
+		return r.walkOnce(ctx, s, roles, nil, only)
+	}
+	return w
+}
+
+func (r *Runner) walkOnce(ctx context.Context, s *scenario.Scenario, roles results.Roles, tree *memo, only map[place]bool) *walk {
+	w := &walk{Runner: r, roles: roles, only: only}
+	switch {
+	case s.Origin != nil && s.DeletesFiles():
+		// An origin cannot be built again from a create, so this case runs alone on its files.
+		r.origins.Lock()
+		defer r.origins.Unlock()
+		defer func() { w.err = cmp.Or(w.err, r.Restore(ctx)) }()
+	case s.Origin != nil:
+		r.origins.RLock()
+		defer r.origins.RUnlock()
+	}
+	if w.at, w.err = r.root(ctx, s, tree); w.err == nil {
+		w.run(ctx, s)
+	}
+	return w
+}
+
+// Recorded returns the cases of a history that need not run again, each with its Outcome.Reached.
+func Recorded(h *history.History) map[string]int {
+	recorded := map[string]int{}
+	for _, c := range h.Cases {
+		if !c.Interrupted && !slices.ContainsFunc(c.Slots, func(slot history.Slot) bool {
+			return slot.Event != 0 && judge.Event(h.Events[slot.Event]).Outcome == results.Inconclusive
+		}) {
+			recorded[c.ID()] = c.Reached
+		}
+	}
+	return recorded
+}

@@ -1,0 +1,105 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/icetrial/icetrial/harness"
+	"github.com/icetrial/icetrial/internal/history"
+)
+
+// Bounds on what one call adds to the history.
+const (
+	maxStatement = 256 << 10
+	maxMessage   = 2000
+)
+
+// engine restarts a participant that dies or freezes, once however many calls notice.
+type engine struct {
+	harness.Participant
+	mu sync.Mutex
+	// endings holds why each earlier life ended, so its length numbers the present one.
+	endings []history.FailureKind
+	down    error
+}
+
+func (e *engine) life() (int, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return len(e.endings), e.down
+}
+
+// revive returns why the given life ended, which is an earlier call's reason if one came first.
+func (e *engine) revive(ctx context.Context, life int, why history.FailureKind) history.FailureKind {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if life == len(e.endings) {
+		e.endings = append(e.endings, why)
+		if e.Restart != nil {
+			e.down = e.Restart(ctx)
+		} else if _, err := e.Engine.Version(ctx); err != nil {
+			e.down = err
+		}
+	}
+	return e.endings[life]
+}
+
+// errBystander marks a call that was cut off when its engine was restarted for another's sake.
+var errBystander = errors.New("icetrial restarted the engine because another statement hung")
+
+// call sends one statement and classifies how it ended. When it returns, the
+// engine is no longer working on it, unless the engine is an attached one.
+func (r *Runner) call(ctx context.Context, e *engine, table string, limit time.Duration, send func(context.Context) (string, error)) history.Call {
+	life, down := e.life()
+	if down != nil {
+		return history.Call{Failure: r.failure(history.Harness, "", "the engine could not be restarted: "+down.Error())}
+	}
+	outages := r.health.count(table)
+	timed, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	statement, err := send(timed)
+	call := history.Call{Statement: clip(r.Redact(statement), maxStatement)}
+	if err == nil || ctx.Err() != nil {
+		return call
+	}
+	kind, class, message := history.Harness, "", err.Error()
+	switch refusal := new(harness.Refusal); {
+	case errors.Is(err, harness.ErrUnsupported):
+		call.Failure = r.failure(history.Unsupported, "", message)
+		return call
+	case timed.Err() != nil:
+		kind, message = history.TimedOut, fmt.Sprintf("no answer in %s", limit)
+	case errors.As(err, &refusal):
+		kind, class, message = history.Refusal, refusal.Class, refusal.Message
+	case errors.Is(err, harness.ErrGone):
+		kind = history.Died
+	}
+	outage := r.health.probe(ctx, r.Site) != nil || r.health.count(table) != outages
+	if kind == history.Died || kind == history.TimedOut {
+		restart, cancel := context.WithTimeout(ctx, 10*time.Minute)
+		defer cancel()
+		if e.revive(restart, life, kind) == history.TimedOut && kind == history.Died && e.Restart != nil {
+			kind, message = history.Harness, errBystander.Error()
+		}
+	}
+	if outage && kind != history.Harness {
+		kind = history.Outage
+	}
+	call.Failure = r.failure(kind, class, message)
+	return call
+}
+
+func (r *Runner) failure(kind history.FailureKind, class, message string) *history.Failure {
+	return &history.Failure{Kind: kind, Class: r.Redact(class), Message: clip(strings.TrimSpace(r.Redact(message)), maxMessage)}
+}
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

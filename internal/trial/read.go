@@ -1,0 +1,231 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/model"
+	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/scenario"
+)
+
+// expectation is what the model and the files say to one read. It keeps no
+// rows; they are read again only when an answer differs.
+type expectation struct {
+	model, files *history.Witness
+	earlier      []history.Witness
+	// unassigned is set when some rows have no row id yet.
+	unassigned bool
+	err        error
+}
+
+func (r *Runner) expect(ctx context.Context, s *state, step scenario.Step) expectation {
+	var x expectation
+	digest := func(m *model.Table) *history.Witness {
+		view, err := m.At(step.At)
+		if err != nil {
+			return nil
+		}
+		rows, err := model.Select(view.Columns, view.Rows, step.Query)
+		if err != nil {
+			return nil
+		}
+		witness := history.Digest(r.Salt, rows)
+		return &witness
+	}
+	if !step.Lineage() {
+		x.model = digest(s.model)
+	}
+	for _, past := range s.past {
+		if s.cached && past.Version > 0 {
+			if witness := digest(past); witness != nil {
+				x.earlier = append(x.earlier, *witness)
+			}
+		}
+	}
+	var rows []table.Row
+	if rows, x.unassigned, x.err = s.fileRows(ctx, step); x.err == nil {
+		witness := history.Digest(r.Salt, rows)
+		x.files = &witness
+	}
+	return x
+}
+
+// query returns the read with its mark or branch resolved.
+func (s *facts) query(step scenario.Step) table.Query {
+	q := step.Query
+	if s.model.IsBranch(step.At) {
+		q.Branch = step.At
+	} else {
+		q.Snapshot = s.marks[step.At]
+	}
+	return q
+}
+
+func (s *facts) fileRows(ctx context.Context, step scenario.Step) (rows []table.Row, unassigned bool, err error) {
+	q := s.query(step)
+	if step.At != "" && q.Branch == "" && q.Snapshot == 0 {
+		return nil, false, errors.New("the table had no snapshot at that mark")
+	}
+	columns, rows, err := scan(ctx, s.files, lake.ScanOptions{Snapshot: q.Snapshot, Ref: q.Branch, Lineage: step.Lineage()})
+	if err != nil {
+		return nil, false, err
+	}
+	if id := table.Index(columns, table.RowID); id >= 0 {
+		unassigned = slices.ContainsFunc(rows, func(row table.Row) bool { return row[id].IsNull() })
+		maskSequence(columns, rows)
+	}
+	rows, err = model.Select(columns, rows, q)
+	return rows, unassigned, err
+}
+
+// maskSequence nulls the sequence number of each row that has no id. Engines
+// differ there and the spec allows it. It reports whether any row had one.
+func maskSequence(columns []table.Column, rows []table.Row) (masked bool) {
+	id, sequence := table.Index(columns, table.RowID), table.Index(columns, table.LastUpdated)
+	for _, row := range rows {
+		if id >= 0 && sequence >= 0 && row[id].IsNull() {
+			masked, row[sequence] = masked || !row[sequence].IsNull(), table.Value{}
+		}
+	}
+	return masked
+}
+
+// read asks one engine for the rows and for their count. After a corrupt write
+// (damaged), it asks only for the rows, and the files need not be readable.
+func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engine, damaged bool) *done {
+	began := time.Now()
+	x := remember(&s.next, keyOf("expect", step), func() expectation { return r.expect(ctx, s, step) })
+	read := &history.Read{Model: x.model, Files: x.files, Earlier: x.earlier}
+	event := &history.Event{
+		After: s.event, Operation: scenario.Read, Capability: s.capability(step), Engine: e.ID(), Table: s.name,
+		FormatVersion: s.model.Version, Forbidden: s.tooNew(), Untested: s.unproxied(e), Read: read,
+	}
+	q := s.query(step)
+	for _, column := range q.Columns {
+		read.Columns = append(read.Columns, column.Name)
+	}
+	if x.unassigned && !judgeableWithoutIDs(q) {
+		event.Untested = "some rows have no row id yet, and engines may differ on their sequence numbers"
+	}
+	view, err := s.model.At(step.At)
+	switch {
+	case err != nil, event.Untested != "":
+		return r.record(ctx, event, began, err)
+	case errors.Is(x.err, lake.ErrUnreadable) && !damaged && !s.own:
+		return r.record(ctx, event, began, fmt.Errorf("%w: %w", errSharedFiles, x.err))
+	case x.err != nil && !damaged:
+		return r.record(ctx, event, began, x.err)
+	}
+	t := r.table(&s.facts, view)
+	var rows []table.Row
+	if read.Rows.Call, rows = r.ask(ctx, e, t, q); read.Rows.Failure == nil {
+		if maskSequence(q.Columns, rows) {
+			read.Note = "it gives a sequence number to rows that have no row id yet"
+		}
+		witness := history.Digest(r.Salt, rows)
+		if read.Rows.Witness = &witness; x.files != nil && witness != *x.files {
+			if read.Diff, err = s.diff(ctx, step, rows); err != nil {
+				return r.record(ctx, event, began, err)
+			}
+		}
+	}
+	if f := read.Rows.Failure; !damaged && (f == nil || f.Kind == history.Refusal) {
+		read.Count = r.count(ctx, e, t, q)
+	}
+	if event.Read.Rows.Failure != nil && event.Read.Rows.Failure.Kind == history.Refusal && !damaged {
+		err = r.checkShared(ctx, s.facts)
+	}
+	return r.record(ctx, event, began, err)
+}
+
+func judgeableWithoutIDs(q table.Query) bool {
+	filtered := slices.ContainsFunc(q.Where, func(c table.Condition) bool { return c.Field.Path[0] == table.LastUpdated })
+	return !filtered && (table.Index(q.Columns, table.LastUpdated) < 0 || table.Index(q.Columns, table.RowID) >= 0)
+}
+
+func (s *facts) diff(ctx context.Context, step scenario.Step, answer []table.Row) (*history.Diff, error) {
+	want, _, err := s.fileRows(ctx, step)
+	var past [][]table.Row
+	for _, m := range s.past {
+		if rows, err := model.Select(m.Columns, m.Rows, step.Query); err == nil {
+			past = append(past, rows)
+		}
+	}
+	return history.Compare(want, answer, past...), err
+}
+
+// ask returns an engine's rows in canonical form. A value that does not parse stays as it came, and so differs.
+func (r *Runner) ask(ctx context.Context, e *engine, t table.Table, q table.Query) (history.Call, []table.Row) {
+	columns := q.Columns
+	if q.Count {
+		columns = []table.Column{{Type: table.Type{Kind: table.Long}}}
+	}
+	var rows []table.Row
+	call := r.call(ctx, e, t.Name, r.Timeout, func(ctx context.Context) (statement string, err error) {
+		rows, statement, err = e.Engine.Read(ctx, t, q)
+		if err == nil && (slices.ContainsFunc(rows, func(row table.Row) bool { return len(row) != len(columns) }) || (q.Count && len(rows) != 1)) {
+			err = errors.New("the answer does not have the shape that was asked for")
+		}
+		return statement, err
+	})
+	if call.Failure != nil || ctx.Err() != nil {
+		return call, nil
+	}
+	for _, row := range rows {
+		for c, value := range row {
+			if parsed, err := columns[c].Type.Parse(value.String()); err == nil && !value.IsNull() {
+				row[c] = parsed
+			}
+		}
+	}
+	return call, rows
+}
+
+func (r *Runner) count(ctx context.Context, e *engine, t table.Table, q table.Query) history.Answer {
+	q.Count, q.Columns = true, nil
+	call, rows := r.ask(ctx, e, t, q)
+	if rows == nil {
+		return history.Answer{Call: call}
+	}
+	n, err := strconv.ParseInt(rows[0][0].String(), 10, 64)
+	if err != nil {
+		n = -1
+	}
+	return history.Answer{Call: call, Witness: &history.Witness{Count: n}}
+}
+
+// capability names the hardest thing that the read asks of an engine.
+func (s *facts) capability(step scenario.Step) string {
+	switch {
+	case s.tooNew() != "":
+		return results.CanRefuse
+	case step.At != "":
+		return results.CanTimeTravel
+	case step.Lineage():
+		return results.CanReadLineage
+	case slices.ContainsFunc(s.model.Columns, func(c table.Column) bool { return c.Type.NeedsV3() }):
+		return results.CanReadV3Types
+	case s.counts["equality-deletes"] > 0:
+		return results.CanReadEquality
+	case s.upgradedAt != nil && *s.upgradedAt == s.files.CurrentSnapshotID:
+		return results.CanReadUpgraded
+	case s.counts["deletion-vectors"] > 0, s.model.Version < 3 && s.counts["position-deletes"] > 0:
+		return results.CanReadDeletes
+	}
+	return results.CanRead
+}
+
+func (r *Runner) require(ctx context.Context, s *state, step scenario.Step) *done {
+	return r.record(ctx, &history.Event{
+		After: s.event, Operation: scenario.Require, Engine: s.writer, Table: s.name, FormatVersion: s.model.Version,
+		Require: &history.Require{Want: step.Require, Have: s.counts},
+	}, time.Now(), nil)
+}

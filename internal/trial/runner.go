@@ -1,0 +1,182 @@
+// Package trial drives engines through cases and records what the three
+// witnesses say. It decides no outcome itself; it asks the judge whether a case can go on.
+//
+// Cases that begin alike share their steps. A state of a table never changes
+// once made: each write goes to a fork, which is a new metadata file over the
+// same data. So each distinct write and read runs once, whichever cases need it.
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/icetrial/icetrial/harness"
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/plan"
+	"github.com/icetrial/icetrial/internal/proxy"
+)
+
+// Site is the run's namespace in the catalog and its prefix in the store.
+type Site interface {
+	Store() lake.Store
+	Namespace() []string
+	// Location returns a table's folder.
+	Location(table string) string
+	// Pointer returns a table's current metadata file, or "" if the table does not exist.
+	Pointer(ctx context.Context, table string) (string, error)
+	Register(ctx context.Context, table, metadataLocation string) error
+	Put(ctx context.Context, uri string, data []byte) error
+	Healthy(ctx context.Context) error
+}
+
+// Options sets a Runner up.
+type Options struct {
+	// Participants are in the order in which set-up tries them.
+	Participants []harness.Participant
+	Site         Site
+	Proxy        *proxy.Proxy
+	Recorder     *history.Recorder
+	Salt         string
+	// Known spares the failures that it excuses a second try.
+	Known []known.Entry
+	// Jobs is how many steps run at once.
+	Jobs int
+	// Timeout is an engine's limit for one statement.
+	Timeout time.Duration
+	// NoShare runs each case from its start, on a table of its own.
+	NoShare bool
+	// NoRerun and NoControl leave out the second try and the v2 control of a failure.
+	NoRerun, NoControl bool
+	// Redact hides secrets in all that is recorded. It may be nil.
+	Redact func(string) string
+	// Restore puts back the files of the scenarios' origins, after a case that may have deleted some.
+	Restore func(context.Context) error
+	// Progress is called after each case, with the cases done and known so far. It may be nil.
+	Progress func(done, total int)
+}
+
+// Runner runs cases.
+type Runner struct {
+	Options
+	engines []*engine
+	slots   chan struct{}
+	tables  atomic.Int64
+	health  health
+	// shared is the tree of states, and again the one for second tries.
+	shared, again memo
+	// origins is held for writing by a case that may delete an origin's files.
+	origins sync.RWMutex
+	// models holds what depends on the model alone, which all engines share.
+	models memo
+}
+
+// New returns a Runner.
+func New(options Options) *Runner {
+	r := &Runner{Options: options, slots: make(chan struct{}, max(options.Jobs, 1))}
+	if r.Redact == nil {
+		r.Redact = func(text string) string { return text }
+	}
+	for _, p := range options.Participants {
+		r.engines = append(r.engines, &engine{Participant: p})
+	}
+	options.Proxy.OnOutage(r.health.note)
+	return r
+}
+
+func (r *Runner) engine(id string) *engine {
+	return r.engines[slices.IndexFunc(r.engines, func(e *engine) bool { return e.ID() == id })]
+}
+
+// casesPerJob keeps the jobs busy while cases wait for a step that they share.
+const casesPerJob = 8
+
+// Run runs the given cases of the plan, and those that stand in for the blocked
+// ones. It passes over the cases that are recorded already. An error means that
+// the run was cut short.
+func (r *Runner) Run(ctx context.Context, p *plan.Plan, cases []plan.Case, recorded map[string]int) error {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	go r.health.monitor(ctx, r.Site, abort)
+
+	var mu sync.Mutex
+	var running sync.WaitGroup
+	seen, done, total := map[string]bool{}, 0, len(cases)
+	for _, c := range p.Cases {
+		seen[c.ID()] = true
+	}
+	var run func(c plan.Case)
+	run = func(c plan.Case) {
+		reached, ok := recorded[c.ID()]
+		if !ok {
+			record, err := r.Case(ctx, c)
+			if err != nil {
+				abort(err)
+				return
+			}
+			reached = record.Reached
+		}
+		mu.Lock()
+		var more []plan.Case
+		if reached > 0 {
+			more = slices.DeleteFunc(p.Replan(c, reached-1), func(next plan.Case) bool {
+				was := seen[next.ID()]
+				seen[next.ID()] = true
+				return was
+			})
+		}
+		done, total = done+1, total+len(more)
+		if r.Progress != nil {
+			r.Progress(done, total)
+		}
+		mu.Unlock()
+		for _, next := range more {
+			run(next)
+		}
+	}
+	window := make(chan struct{}, max(1, (r.Jobs-1)*casesPerJob))
+	for _, c := range cases {
+		select {
+		case window <- struct{}{}:
+			running.Go(func() { run(c); <-window })
+		case <-ctx.Done():
+		}
+	}
+	running.Wait()
+	return context.Cause(ctx)
+}
+
+// work runs one step when a job is free and the services are up.
+func (r *Runner) work(ctx context.Context, step func() *done) *done {
+	select {
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+	case <-ctx.Done():
+	}
+	if r.health.wait(ctx); ctx.Err() != nil {
+		return &done{err: context.Cause(ctx)}
+	}
+	return step()
+}
+
+func (r *Runner) newTableName() string { return fmt.Sprintf("t%d", r.tables.Add(1)) }
+
+// memo computes each key's value once, however many goroutines ask.
+type memo struct{ values sync.Map }
+
+func remember[T any](m *memo, key any, compute func() T) T {
+	entry, ok := m.values.Load(key)
+	if !ok {
+		entry, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	value, _ := entry.(func() T)
+	return value()
+}
+
+var errNoTable = errors.New("the table does not exist")

@@ -1,0 +1,141 @@
+package trial
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+
+	"github.com/google/uuid"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/audit"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/model"
+	"github.com/icetrial/icetrial/internal/scenario"
+)
+
+// facts is all that is known of a table at one point of a case.
+type facts struct {
+	// name is the table in the catalog. It is empty before the create.
+	name  string
+	files *lake.Table
+	model *model.Table
+	// standing is what the audit has found so far.
+	standing []audit.Finding
+	counts   map[string]int
+	marks    map[string]int64
+	disguise scenario.Disguise
+	// past holds the models of the earlier steps.
+	past []*model.Table
+	// event and writer are those of the last write.
+	event  int
+	writer string
+	// upgradedAt is the snapshot that was current at the upgrade to v3.
+	upgradedAt *int64
+	// own is set when one case has the table to itself, and so writes in place.
+	own, cached bool
+}
+
+// state is a node in the tree of cases.
+type state struct {
+	facts
+	// next holds the steps that have been taken from here.
+	next memo
+}
+
+func (r *Runner) table(s *facts, view *model.Table) table.Table {
+	return table.Table{
+		Namespace: r.Site.Namespace(), Name: s.name, Location: r.Site.Location(s.name),
+		Columns: view.Columns, PartitionBy: view.PartitionBy, Cached: s.cached,
+	}
+}
+
+// root returns the state before a scenario's first step.
+func (r *Runner) root(ctx context.Context, s *scenario.Scenario, tree *memo) (*state, error) {
+	build := func() (*state, error) {
+		root := &state{facts: facts{model: nothing, own: tree == nil, cached: s.Cached}}
+		if s.Origin == nil {
+			return root, nil
+		}
+		files, err := lake.Load(ctx, r.Site.Store(), s.Origin.Location)
+		if err != nil {
+			return nil, err
+		}
+		// What the table breaks already must not be blamed on the first engine to touch it.
+		report, err := audit.Commit(ctx, audit.Change{After: files})
+		if err != nil {
+			return nil, err
+		}
+		layout, err := files.Layout(ctx)
+		if err != nil {
+			return nil, err
+		}
+		root.files, root.model, root.standing, root.counts = files, s.Origin.Model, report.Standing, layout.Counts()
+		root.facts, err = r.fork(ctx, root.facts)
+		return root, err
+	}
+	if tree == nil {
+		return build()
+	}
+	return remember(tree, s.Origin, func() func() (*state, error) {
+		root, err := build()
+		return func() (*state, error) { return root, err }
+	})()
+}
+
+// nothing is the model before any create.
+var nothing = &model.Table{}
+
+// writable returns a table that holds s and that may be written to.
+func (r *Runner) writable(ctx context.Context, s facts) (facts, error) {
+	switch {
+	case s.files == nil:
+		s.name = r.newTableName()
+		return s, nil
+	case s.own:
+		return s, nil
+	}
+	return r.fork(ctx, s)
+}
+
+// fork registers a copy of the metadata with a new uuid and location. Without
+// the log and the path properties, no engine writes into the original's folder.
+func (r *Runner) fork(ctx context.Context, s facts) (facts, error) {
+	s.name = r.newTableName()
+	properties := map[string]string{}
+	maps.Copy(properties, s.files.Properties)
+	maps.DeleteFunc(properties, func(key, _ string) bool { return scenario.IsPathProperty(key) })
+	metadata, err := edit(s.files.Raw, map[string]any{
+		"table-uuid": uuid.NewString(), "location": r.Site.Location(s.name), "metadata-log": []any{}, "properties": properties,
+	})
+	location := fmt.Sprintf("%s/metadata/00000-%s.metadata.json", r.Site.Location(s.name), uuid.NewString())
+	if err == nil {
+		err = r.Site.Put(ctx, location, metadata)
+	}
+	if err == nil {
+		err = r.Site.Register(ctx, s.name, location)
+	}
+	if err == nil {
+		s.files, err = lake.Load(ctx, r.Site.Store(), location)
+	}
+	if err != nil {
+		return s, fmt.Errorf("cannot fork the table: %w", err)
+	}
+	r.mask(s)
+	return s, nil
+}
+
+// edit replaces top-level keys and leaves the rest as it is, 64-bit ids included.
+func edit(metadata []byte, changes map[string]any) ([]byte, error) {
+	var stored map[string]json.RawMessage
+	if err := json.Unmarshal(metadata, &stored); err != nil {
+		return nil, err
+	}
+	for key, value := range stored {
+		if _, changed := changes[key]; !changed {
+			changes[key] = value
+		}
+	}
+	return json.Marshal(changes)
+}

@@ -1,0 +1,253 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/scenario"
+)
+
+// place says which cell of a case a slot is.
+type place struct {
+	step, part int
+	engine     string
+}
+
+// taken is a slot with what happened in it.
+type taken struct {
+	history.Slot
+	done *done
+	idle bool
+}
+
+func (t taken) place() place { return place{t.Step, t.Part, t.Engine} }
+
+// walk takes one scenario through its steps.
+type walk struct {
+	*Runner
+	roles results.Roles
+	// only, if not nil, limits a control or a second try to the steps that lead to these cells.
+	only map[place]bool
+
+	at    *state
+	slots []taken
+	// blockedBy is the event that stopped the case.
+	blockedBy int
+	// reached is the first step that stopped the case or was not exercised, or 0.
+	reached int
+	idle    bool
+	redo    bool
+	err     error
+}
+
+func (w *walk) run(ctx context.Context, s *scenario.Scenario) {
+	last := len(s.Steps)
+	if w.only != nil {
+		last = slices.MaxFunc(slices.Collect(maps.Keys(w.only)), func(a, b place) int { return a.step - b.step }).step
+	}
+	for i, step := range s.Steps[:last] {
+		switch n := i + 1; {
+		case w.err != nil:
+			return
+		case step.Operation == "":
+		case w.blockedBy != 0:
+			w.block(n, step)
+		case step.IsWrite():
+			w.write(ctx, n, step)
+		case step.Operation == scenario.Race:
+			w.race(ctx, n, step)
+		case step.Operation == scenario.Read:
+			w.readAll(ctx, n, step)
+		case step.Operation == scenario.Require:
+			at := w.at
+			w.add(ctx, n, 0, step, remember(&at.next, keyOf(step), func() *done { return w.require(ctx, at, step) }))
+		default:
+			w.annotate(ctx, step)
+		}
+		if w.reached == 0 && (w.blockedBy != 0 || w.idle) {
+			w.reached = i + 1
+		}
+	}
+}
+
+// candidates returns the engine in a step's role, or all of them for set-up.
+func (w *walk) candidates(step scenario.Step) []*engine {
+	if step.Role != "" {
+		return []*engine{w.engine(w.roles[step.Role])}
+	}
+	return w.engines
+}
+
+func (w *walk) add(ctx context.Context, n, part int, step scenario.Step, d *done) {
+	if w.err = cmp.Or(w.err, d.err); w.err != nil {
+		return
+	}
+	slot := history.Slot{Step: n, Part: part, Operation: step.Operation, Role: step.Role, Engine: cmp.Or(d.engine, w.engines[0].ID()), Event: d.id}
+	if d.verdict.Outcome == results.Corrupt && d.after != nil && d.after.files != nil && w.only == nil && part == 0 {
+		slot.Aftermath = w.aftermath(ctx, d)
+	}
+	w.slots = append(w.slots, taken{Slot: slot, done: d, idle: w.idle})
+	w.redo, w.idle = w.redo || d.redo, w.idle || d.verdict.Idle
+}
+
+// advance moves on to the table that a step left, or stops the case.
+func (w *walk) advance(d *done) {
+	if d.verdict.Stops {
+		w.blockedBy = d.id
+	} else if d.after != nil && d.after.files != nil {
+		w.at = d.after
+	}
+}
+
+// write hands a set-up step from one engine to the next until one can do it.
+func (w *walk) write(ctx context.Context, n int, step scenario.Step) {
+	at := w.at
+	var tried []*done
+	for _, e := range w.candidates(step) {
+		d := remember(&at.next, keyOf(step, e.ID()), func() *done {
+			return w.work(ctx, func() *done { return w.Runner.write(ctx, at.facts, step.Op, e) })
+		})
+		tried = append(tried, d)
+		if d.verdict.Outcome != results.Unsupported && d.verdict.Outcome != results.Refused {
+			break
+		}
+	}
+	// That an engine cannot say a set-up step matters only if no other can.
+	able := slices.DeleteFunc(slices.Clone(tried), func(d *done) bool { return d.verdict.Outcome == results.Unsupported })
+	if len(able) == 0 {
+		able = tried[:1]
+	}
+	for _, d := range able {
+		w.add(ctx, n, 0, step, d)
+	}
+	w.advance(able[len(able)-1])
+}
+
+func (w *walk) race(ctx context.Context, n int, step scenario.Step) {
+	at := w.at
+	engines, ids := make([]*engine, len(step.Parts)), make([]string, len(step.Parts))
+	for i, part := range step.Parts {
+		engines[i] = w.candidates(part)[0]
+		ids[i] = engines[i].ID()
+	}
+	held := remember(&at.next, keyOf(step, ids), func() *done {
+		return w.work(ctx, func() *done { return w.Runner.race(ctx, at.facts, step.Parts, engines) })
+	})
+	w.err = held.err
+	for i, d := range held.parts {
+		if d != nil {
+			w.add(ctx, n, i+1, step.Parts[i+1], d)
+			w.advance(d)
+		}
+	}
+	if w.err != nil {
+		return
+	}
+	if held.id != 0 {
+		w.add(ctx, n, 0, step.Parts[0], held)
+		w.advance(held)
+	} else {
+		w.blockPart(n, 0, step.Parts[0])
+	}
+	for i := len(held.parts) + 1; i < len(step.Parts); i++ {
+		w.blockPart(n, i, step.Parts[i])
+	}
+}
+
+func (w *walk) readAll(ctx context.Context, n int, step scenario.Step) {
+	engines := w.engines
+	// With default caching, what an engine read earlier is part of the case.
+	if w.only != nil && !w.at.cached {
+		engines = slices.DeleteFunc(slices.Clone(engines), func(e *engine) bool { return !w.only[place{n, 0, e.ID()}] })
+	}
+	for _, d := range w.readWith(ctx, w.at, step, engines, false) {
+		w.add(ctx, n, 0, step, d)
+	}
+}
+
+func (w *walk) readWith(ctx context.Context, at *state, step scenario.Step, engines []*engine, damaged bool) []*done {
+	reads := make([]*done, len(engines))
+	var all sync.WaitGroup
+	for i, e := range engines {
+		all.Go(func() {
+			reads[i] = remember(&at.next, keyOf(step, e.ID(), damaged), func() *done {
+				return w.work(ctx, func() *done { return w.read(ctx, at, step, e, damaged) })
+			})
+		})
+	}
+	all.Wait()
+	return reads
+}
+
+// aftermath asks every engine once to read what a corrupt write left, unless only later commits would show the harm.
+func (w *walk) aftermath(ctx context.Context, d *done) []int {
+	if d.verdict.Symptom == results.BrokenRule || d.after.model.Version == 0 {
+		return nil
+	}
+	var ids []int
+	step := scenario.Step{Operation: scenario.Read, Query: table.Query{Columns: d.after.model.Columns}}
+	for _, read := range w.readWith(ctx, d.after, step, w.engines, true) {
+		if read.err == nil {
+			ids = append(ids, read.id)
+		}
+	}
+	return ids
+}
+
+// annotate takes a mark or a disguise, which involve no engine.
+func (w *walk) annotate(ctx context.Context, step scenario.Step) {
+	at := w.at
+	d := remember(&at.next, keyOf(step), func() *done {
+		next := at.facts
+		var err error
+		if step.Operation == scenario.Mark {
+			next.model, next.marks = next.model.Mark(step.Name), map[string]int64{step.Name: next.files.CurrentSnapshotID}
+			for name, snapshot := range at.marks {
+				next.marks[name] = cmp.Or(next.marks[name], snapshot)
+			}
+		} else {
+			next.disguise = step.Disguise
+			if next, err = w.writable(ctx, next); next.own {
+				w.mask(next)
+			}
+		}
+		return &done{after: &state{facts: next}, err: err}
+	})
+	w.at, w.err = d.after, d.err
+}
+
+func (w *walk) block(n int, step scenario.Step) {
+	switch step.Operation {
+	case scenario.Read:
+		for _, e := range w.engines {
+			w.slots = append(w.slots, taken{Slot: history.Slot{Step: n, Operation: step.Operation, Engine: e.ID(), BlockedBy: w.blockedBy}})
+		}
+	case scenario.Require:
+		// Like a require that runs, it goes under the last writer.
+		slot := history.Slot{Step: n, Operation: step.Operation, BlockedBy: w.blockedBy}
+		for _, earlier := range w.slots {
+			if earlier.Operation != scenario.Read {
+				slot.Engine = earlier.Engine
+			}
+		}
+		w.slots = append(w.slots, taken{Slot: slot})
+	default:
+		for i, part := range step.Writes() {
+			w.blockPart(n, i, part)
+		}
+	}
+}
+
+func (w *walk) blockPart(n, part int, step scenario.Step) {
+	if step.IsWrite() {
+		w.slots = append(w.slots, taken{Slot: history.Slot{
+			Step: n, Part: part, Operation: step.Operation, Role: step.Role, Engine: w.candidates(step)[0].ID(), BlockedBy: w.blockedBy,
+		}})
+	}
+}

@@ -1,0 +1,185 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/model"
+	"github.com/icetrial/icetrial/internal/proxy"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// done is a step that has run. Its event is kept only if it failed, so that memory follows the failures.
+type done struct {
+	id      int
+	engine  string
+	verdict judge.Verdict
+	failed  *history.Event
+	// after is the table that a write left. It is nil if the table cannot be told.
+	after *state
+	// redo is set when another case spoilt this step, so that it needs a table of its own.
+	redo bool
+	// parts are the steps that landed during a race.
+	parts []*done
+	// err means that the run is ending, and nothing was recorded.
+	err error
+}
+
+func (r *Runner) record(ctx context.Context, e *history.Event, began time.Time, trouble error) *done {
+	if ctx.Err() != nil {
+		return &done{err: context.Cause(ctx)}
+	}
+	if e.Millis = time.Since(began).Milliseconds(); trouble != nil {
+		e.Trouble = clip(r.Redact(trouble.Error()), maxMessage)
+	}
+	d := &done{engine: e.Engine, verdict: judge.Event(e), err: r.Recorder.Event(e)}
+	d.id, d.redo = e.ID, errors.Is(trouble, errSharedFiles) || d.verdict.Error == errBystander.Error()
+	if d.verdict.Outcome.Fails() {
+		d.failed = e
+	}
+	return d
+}
+
+// attempt is one write on its way.
+type attempt struct {
+	before facts
+	op     table.Op
+	engine *engine
+	event  *history.Event
+	// allowed holds the models that the table may match afterwards. The first is the plain reading.
+	allowed []*model.Table
+	// listing is the table's folder before a step that removes files without a commit.
+	listing []string
+	began   time.Time
+}
+
+// write makes one change to a table that holds s.
+func (r *Runner) write(ctx context.Context, s facts, op table.Op, e *engine) *done {
+	target, err := r.writable(ctx, s)
+	a := r.prepare(target, op, e)
+	if err != nil {
+		return r.record(ctx, a.event, a.began, err)
+	}
+	watch := r.Proxy.Watch(target.name)
+	defer watch.Close()
+	return r.writeInPlace(ctx, a, watch)
+}
+
+func (r *Runner) writeInPlace(ctx context.Context, a *attempt, watch *proxy.Watch) *done {
+	if a.event.Untested != "" {
+		a.event.Write = nil
+		return r.record(ctx, a.event, a.began, nil)
+	}
+	if err := r.send(ctx, a, r.Timeout); err != nil {
+		return r.record(ctx, a.event, a.began, err)
+	}
+	commits := watch.Take()
+	// An engine that kept the table from an earlier step may rightly have its commit turned down.
+	a.event.Write.Raced = a.before.cached && slices.ContainsFunc(commits, func(c proxy.Commit) bool {
+		return c.Status == http.StatusConflict || c.Status == http.StatusBadRequest
+	})
+	return r.finish(ctx, a, commits)
+}
+
+func (r *Runner) prepare(before facts, op table.Op, e *engine) *attempt {
+	a := &attempt{before: before, op: op, engine: e, began: time.Now(), event: &history.Event{
+		After: before.event, Operation: string(op.Kind), Capability: string(op.Kind), Engine: e.ID(), Table: before.name,
+		FormatVersion: before.model.Version, Forbidden: before.tooNew(), Untested: before.unproxied(e), Write: &history.Write{},
+	}}
+	if op.Kind == table.Create {
+		a.event.FormatVersion = op.FormatVersion
+	}
+	next, err := r.apply(before.model, op)
+	if forbidden := new(model.Forbidden); errors.As(err, &forbidden) {
+		a.event.Forbidden = forbidden.Reason
+	} else if err != nil {
+		// The loader played one order of each race, and another may have come about.
+		a.event.Untested = "the step makes no sense on the table as it is now: " + err.Error()
+	}
+	if a.event.Forbidden != "" {
+		a.event.Capability = results.CanRefuse
+	}
+	if err != nil || a.event.Forbidden != "" {
+		next = before.model
+	}
+	a.allowed = []*model.Table{next}
+	return a
+}
+
+type applied struct {
+	from *model.Table
+	op   string
+}
+
+// apply gives the same model to every engine that takes the same step, so large tables are held once.
+func (r *Runner) apply(from *model.Table, op table.Op) (*model.Table, error) {
+	return remember(&r.models, applied{from, keyOf(op)}, func() func() (*model.Table, error) {
+		next, err := from.Apply(op)
+		return func() (*model.Table, error) { return next, err }
+	})()
+}
+
+// send puts the operation to the engine, once.
+func (r *Runner) send(ctx context.Context, a *attempt, limit time.Duration) error {
+	op, t := a.op, r.table(&a.before, a.before.model)
+	switch op.Kind {
+	case table.Create:
+		t.Columns, t.PartitionBy, op.Columns, op.PartitionBy = op.Columns, op.PartitionBy, nil, nil
+	case table.Branch:
+		op.Snapshot = a.before.files.CurrentSnapshotID
+	case table.Rollback:
+		if op.Snapshot, op.Name = a.before.marks[op.Name], ""; op.Snapshot == 0 {
+			return errors.New("the table had no snapshot at that mark")
+		}
+	case table.RemoveOrphans:
+		// Without an orphan to find, the step would prove nothing.
+		err := r.Site.Put(ctx, t.Location+"/data/orphan.parquet", []byte("orphan"))
+		if err == nil {
+			a.listing, err = r.list(ctx, t.Location)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	a.event.Write.Call = r.call(ctx, a.engine, t.Name, limit, func(ctx context.Context) (string, error) {
+		return a.engine.Engine.Write(ctx, t, op)
+	})
+	return nil
+}
+
+func (r *Runner) list(ctx context.Context, location string) ([]string, error) {
+	var files []string
+	err := r.Site.Store().List(ctx, location+"/", func(info lake.Info) error {
+		files = append(files, info.URI)
+		return nil
+	})
+	return files, err
+}
+
+// finish looks at the table after a write, and records the event.
+func (r *Runner) finish(ctx context.Context, a *attempt, commits []proxy.Commit) *done {
+	w := a.event.Write
+	for _, commit := range commits {
+		w.Commits = append(w.Commits, history.Commit{Status: commit.Status, Request: r.redactJSON(commit.Request)})
+	}
+	after := a.before
+	var err error
+	if w.Failure == nil || w.Failure.Kind != history.Unsupported {
+		// The step's fate is in the files, so wait out an outage before looking.
+		r.health.wait(ctx)
+		after, err = r.inspect(ctx, a, commits)
+	}
+	d := r.record(ctx, a.event, a.began, err)
+	if err == nil {
+		after.event, after.writer = d.id, a.engine.ID()
+		d.after = &state{facts: after}
+	}
+	return d
+}
