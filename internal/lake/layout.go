@@ -84,7 +84,8 @@ func (t *Table) partitionValues(f Tracked) map[string]table.Value {
 	}
 	values := map[string]table.Value{}
 	for i, field := range spec.Fields {
-		if value, err := t.PartitionValue(f, i); err == nil {
+		source, _ := t.FindField(field.Source())
+		if value, err := t.PartitionValue(f, i, source.Type); err == nil {
 			values[field.Name] = value
 		}
 	}

@@ -41,7 +41,7 @@ type node struct {
 
 // Footer reads the footer of a Parquet data or delete file.
 func (r *Reader) Footer(ctx context.Context, f Tracked) (*Footer, error) {
-	if err := f.supported(); err != nil {
+	if err := f.Supported(); err != nil {
 		return nil, err
 	}
 	return decoded(ctx, r, cacheKey{f.Path, "footer"}, decodeFooter)

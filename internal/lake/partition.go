@@ -131,7 +131,8 @@ func plainAvro(field *avroNode, value any) (any, error) {
 }
 
 // PartitionValue returns a file's value for the i-th field of its spec.
-func (t *Table) PartitionValue(f Tracked, i int) (table.Value, error) {
+// source is the type of the field's source column, which depends on the schema being read.
+func (t *Table) PartitionValue(f Tracked, i int, source table.Type) (table.Value, error) {
 	field := t.Spec(f.In.SpecID).Fields[i]
 	if at := slices.Index(f.Partition.ids, field.FieldID); field.FieldID.Set && at >= 0 {
 		i = at
@@ -139,14 +140,13 @@ func (t *Table) PartitionValue(f Tracked, i int) (table.Value, error) {
 		return table.Value{}, fmt.Errorf("the partition has no field %q", field.Name)
 	}
 	value := f.Partition.Values[i]
-	source, found := t.FindField(field.Source())
 	switch name, _, known := field.Parse(); {
 	case value == nil:
 		return table.Value{}, nil
-	case !known || !found:
+	case !known || source.Kind == "":
 		return table.Text(fmt.Sprint(value)), nil
 	case name == "identity" || name == "truncate":
-		return canonical(source.Type, value, 0)
+		return canonical(source, value, 0)
 	case name == "day":
 		return canonical(table.Type{Kind: table.Date}, value, 0)
 	}
@@ -154,11 +154,11 @@ func (t *Table) PartitionValue(f Tracked, i int) (table.Value, error) {
 }
 
 // identityValue returns the value that a file's partition gives to a column, if any.
-func (t *Table) identityValue(f Tracked, fieldID int) (_ table.Value, found bool, _ error) {
+func (t *Table) identityValue(f Tracked, column Field) (_ table.Value, found bool, _ error) {
 	if spec := t.Spec(f.In.SpecID); spec != nil {
 		for i, field := range spec.Fields {
-			if field.Transform == "identity" && field.Source() == fieldID {
-				value, err := t.PartitionValue(f, i)
+			if field.Transform == "identity" && field.Source() == column.ID {
+				value, err := t.PartitionValue(f, i, column.Type)
 				return value, true, err
 			}
 		}

@@ -93,7 +93,7 @@ func (p *Plan) readable() error {
 	}
 	for _, files := range [][]Tracked{p.Data, p.Deletes} {
 		for _, f := range files {
-			if err := f.supported(); err != nil {
+			if err := f.Supported(); err != nil {
 				return err
 			}
 		}
@@ -101,7 +101,8 @@ func (p *Plan) readable() error {
 	return nil
 }
 
-func (f Tracked) supported() error {
+// Supported fails if this package cannot read the file's rows.
+func (f Tracked) Supported() error {
 	switch {
 	case f.Encrypted:
 		return fmt.Errorf("%w: %s is encrypted", ErrRowsNotChecked, f.Path)

@@ -22,7 +22,7 @@ type projection struct {
 func (p *projection) field(f Field, parent *node, deep bool) cell {
 	n := parent.find(f.ID, deep)
 	if n == nil || n.mapped {
-		if value, found, err := p.table.identityValue(p.file, f.ID); found {
+		if value, found, err := p.table.identityValue(p.file, f); found {
 			p.fail(err)
 			return constant(value)
 		}

@@ -57,7 +57,7 @@ func TestVariants(t *testing.T) {
 	texts := []string{`{"a":1,"b":[1,"x",null],"c":{"d":1.5}}`, `{"a":"text"}`, `{}`, `[1,2]`, `"plain"`, `null`, `true`, `{"a":null,"b":[]}`}
 	for name, typ := range map[string]*extensions.VariantType{
 		"unshredded": extensions.NewDefaultVariantType(),
-		"as string": extensions.NewShreddedVariantType(arrow.BinaryTypes.String),
+		"as string":  extensions.NewShreddedVariantType(arrow.BinaryTypes.String),
 	} {
 		t.Run(name, func(t *testing.T) {
 			builder := extensions.NewVariantBuilder(memory.DefaultAllocator, typ)

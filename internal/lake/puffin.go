@@ -19,8 +19,12 @@ const (
 	vectorMagic = "\xD1\xD3\x39\x64"
 )
 
-// ErrBitmap marks a vector whose framing is sound but whose bitmap is not.
-var ErrBitmap = errors.New("bad bitmap")
+var (
+	// ErrVector marks any deletion vector that is there but cannot be decoded.
+	ErrVector = errors.New("bad deletion vector")
+	// ErrBitmap also marks one whose framing is sound but whose bitmap is not.
+	ErrBitmap = errors.New("bad bitmap")
+)
 
 // Puffin is the footer of a Puffin file, as stored.
 type Puffin struct {
@@ -99,14 +103,17 @@ func (r *Reader) Vector(ctx context.Context, e *Entry) (*roaring64.Bitmap, error
 		if e.Encrypted {
 			return nil, 0, fmt.Errorf("%w: %s is encrypted", ErrRowsNotChecked, e.Path)
 		} else if !e.Offset.Set || !e.Length.Set {
-			return nil, 0, errors.New("the vector's entry has no content_offset or content_size_in_bytes")
+			return nil, 0, fmt.Errorf("%w: its entry has no content_offset or content_size_in_bytes", ErrVector)
 		}
+		var positions *roaring64.Bitmap
 		blob, err := readRange(f, e.Offset.Value, e.Length.Value, maxVectorBytes)
-		if err != nil {
-			return nil, 0, err
+		if err == nil {
+			positions, err = decodeVector(blob)
 		}
-		positions, err := decodeVector(blob)
-		return positions, 256 + 2*e.Length.Value, err
+		if err != nil {
+			return nil, 0, fmt.Errorf("%w: %w", ErrVector, err)
+		}
+		return positions, 256 + 2*e.Length.Value, nil
 	})
 }
 

@@ -1,0 +1,234 @@
+// Package audit checks the files of an Iceberg table against the format, after
+// one step of a run or on their own. It only reads.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/icetrial/icetrial/internal/lake"
+)
+
+// auditor collects the findings of one audit.
+type auditor struct {
+	ctx    context.Context //nolint:containedctx // an auditor lives for one call
+	table  *lake.Table
+	reader *lake.Reader
+	deep   bool
+	// before is the table as the writer found it, if one step is being audited.
+	before *lake.Table
+
+	// version is the format version under which a snapshot was committed, where history tells.
+	version  map[int64]int
+	snapshot int64 // the one being checked
+
+	files     map[string]storedFile // every live file of a retained snapshot
+	manifests map[listing]int64     // those whose entries have been checked, with the first snapshot that has them
+	contents  map[lake.FileKey]bool // files whose content has been checked
+	records   map[listRecord]bool   // those that have been compared with their manifests
+	vectors   []vectorCheck
+	dataRows  map[lake.FileKey]int64 // the rows of each vector's data file
+	handedOut map[int64]int64        // row ids, by snapshot
+	// departed holds the ids of rows that left. An engine may delete in one snapshot and insert in the next.
+	departed roaring64.Bitmap
+
+	findings   []Finding
+	index      map[string]int
+	notChecked map[string]bool
+	err        error // an outage, which voids the audit
+}
+
+type storedFile struct {
+	size     int64 // as recorded; negative when another rule checks it
+	snapshot int64 // the first that has it
+}
+
+// listing is a manifest with what its entries inherit.
+type listing struct {
+	path       string
+	firstRowID lake.Optional
+}
+
+func newAuditor(ctx context.Context, t *lake.Table, deep bool) *auditor {
+	return &auditor{
+		ctx: ctx, table: t, reader: t.Reader(), deep: deep,
+		version: map[int64]int{}, files: map[string]storedFile{}, manifests: map[listing]int64{}, contents: map[lake.FileKey]bool{},
+		records: map[listRecord]bool{}, dataRows: map[lake.FileKey]int64{},
+		handedOut: map[int64]int64{}, index: map[string]int{}, notChecked: map[string]bool{},
+	}
+}
+
+// add keeps the first of the worst findings with one key.
+func (a *auditor) add(f Finding) {
+	key := f.Key()
+	if i, ok := a.index[key]; !ok {
+		a.index[key] = len(a.findings)
+		a.findings = append(a.findings, f)
+	} else if f.Severity.rank() < a.findings[i].Severity.rank() {
+		a.findings[i] = f
+	}
+}
+
+// ok reports whether a read succeeded. If not, it records why.
+func (a *auditor) ok(err error) bool {
+	var broken *lake.FileError
+	switch {
+	case err == nil:
+		return true
+	case errors.Is(err, lake.ErrRowsNotChecked):
+		if len(a.notChecked) < maxReasons {
+			a.notChecked[err.Error()] = true
+		}
+	case !errors.As(err, &broken):
+		a.err = cmp.Or(a.err, err)
+	case errors.Is(err, fs.ErrNotExist):
+		a.missing(broken.URI)
+	case errors.Is(err, lake.ErrTwoVectors), errors.Is(err, lake.ErrVector):
+		// The vector rules say more.
+	case broken.URI == a.table.MetadataLocation:
+		a.inMetadata(broken.Err.Error()).report("file-decodes", "", "valid metadata", broken.Err)
+	default:
+		a.in(broken.URI).report("file-decodes", "", "a valid file", broken.Err)
+	}
+	return false
+}
+
+const maxReasons = 5
+
+func (a *auditor) missing(uri string) {
+	a.in(uri).report("file-exists", "", "the file", "no such file")
+}
+
+func (a *auditor) stopped() bool {
+	a.err = cmp.Or(a.err, a.ctx.Err())
+	return a.err != nil
+}
+
+// isV3 reports whether a snapshot was committed on v3. History decides where it
+// can, so that a writer who leaves out first-row-id does not pass as older.
+func (a *auditor) isV3(s *lake.Snapshot) bool {
+	if version, ok := a.version[s.ID]; ok {
+		return version >= 3
+	}
+	return a.table.FormatVersion >= 3 && s.FirstRowID.Set
+}
+
+// predatesV3 is not the opposite of isV3: it needs proof.
+func (a *auditor) predatesV3(s *lake.Snapshot) bool {
+	version, ok := a.version[s.ID]
+	return a.table.FormatVersion < 3 || ok && version < 3
+}
+
+func inCommitOrder(t *lake.Table) []*lake.Snapshot {
+	ordered := make([]*lake.Snapshot, len(t.Snapshots))
+	for i := range t.Snapshots {
+		ordered[i] = &t.Snapshots[i]
+	}
+	slices.SortStableFunc(ordered, func(a, b *lake.Snapshot) int { return cmp.Compare(a.SequenceNumber.Value, b.SequenceNumber.Value) })
+	return ordered
+}
+
+func heads(t *lake.Table) map[int64]bool {
+	ids := map[int64]bool{t.CurrentSnapshotID: true}
+	for _, ref := range t.Refs {
+		ids[ref.SnapshotID] = true
+	}
+	return ids
+}
+
+// depth says how much of a snapshot is checked.
+type depth struct {
+	commit bool // what it changed, from the manifests that differ from its parent's
+	whole  bool // the rules that need all of its live files at once
+}
+
+// checkSnapshots goes through the retained snapshots, oldest first. All of them must have their files.
+func (a *auditor) checkSnapshots(depthOf func(*lake.Snapshot) depth) {
+	var previous *view
+	for _, s := range inCommitOrder(a.table) {
+		if a.stopped() {
+			return
+		}
+		a.snapshot = s.ID
+		v := a.view(s)
+		if v == nil {
+			continue
+		}
+		d := depthOf(s)
+		for _, m := range v.Manifests {
+			a.checkManifestOnce(s, m)
+		}
+		if d.commit {
+			a.checkList(v)
+			a.checkChange(a.changeTo(v, previous), d.whole)
+		}
+		if d.whole {
+			a.checkState(v)
+		}
+		previous = v
+	}
+	a.checkVectors()
+	a.checkFilesExist()
+	a.snapshot = 0
+}
+
+// view is a snapshot's manifests, with its plan made on demand.
+type view struct {
+	*lake.Contents
+	table *lake.Table
+	plan  *lake.Plan
+	data  map[string]int
+}
+
+func (a *auditor) view(s *lake.Snapshot) *view {
+	contents, err := a.reader.Contents(a.ctx, s)
+	if !a.ok(err) {
+		return nil
+	}
+	return &view{Contents: contents, table: a.table}
+}
+
+func (v *view) Plan() *lake.Plan {
+	if v.plan == nil {
+		v.plan = v.table.Plan(v.Contents)
+		v.data = make(map[string]int, len(v.plan.Data))
+		for i, f := range v.plan.Data {
+			v.data[f.Path] = i
+		}
+	}
+	return v.plan
+}
+
+func (v *view) dataFile(path string) (lake.Tracked, bool) {
+	plan := v.Plan()
+	if i, ok := v.data[path]; ok {
+		return plan.Data[i], true
+	}
+	return lake.Tracked{}, false
+}
+
+func (a *auditor) checkFilesExist() {
+	if a.stopped() {
+		return
+	}
+	uris := slices.Collect(maps.Keys(a.files))
+	sizes, err := a.reader.Sizes(a.ctx, uris)
+	if !a.ok(err) {
+		return
+	}
+	for i, uri := range uris {
+		recorded := a.files[uri]
+		a.snapshot = recorded.snapshot
+		if sizes[i] == lake.Missing {
+			a.missing(uri)
+		} else if recorded.size >= 0 {
+			expect(a.in(uri).as(Violation), "file-exists", "file_size_in_bytes", sizes[i], recorded.size)
+		}
+	}
+}

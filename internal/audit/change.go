@@ -1,0 +1,215 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/lake"
+)
+
+// change is what one snapshot did to its parent, found from the manifests that they do not share.
+type change struct {
+	now *view
+	// parent is nil when it has expired or is broken. Nothing is then known to be removed.
+	parent  *view
+	carried map[string]*lake.Listed // the parent's manifests
+
+	added, removed []lake.Tracked
+	rewritten      [][2]lake.Tracked // a live entry of the parent, and the new entry for its file
+}
+
+func (a *auditor) changeTo(now, previous *view) *change {
+	c := &change{now: now, parent: a.parentOf(now.Snapshot, previous), carried: map[string]*lake.Listed{}}
+	if c.parent == nil || c.parent.Err() != nil || now.Err() != nil {
+		c.parent = nil
+		for f := range now.Live() {
+			if f.Status == lake.Added && f.In.AddedSnapshotID == lake.Some(now.Snapshot.ID) {
+				c.added = append(c.added, f)
+			}
+		}
+		return c
+	}
+	shared, dropped := map[string]bool{}, map[lake.FileKey]lake.Tracked{}
+	for _, m := range now.Manifests {
+		shared[m.Path] = true
+	}
+	var order []lake.FileKey
+	for _, m := range c.parent.Manifests {
+		if c.carried[m.Path] = m; shared[m.Path] {
+			continue
+		}
+		for f := range m.Entries() {
+			if f.Live() {
+				dropped[f.Key()], order = f, append(order, f.Key())
+			}
+		}
+	}
+	kept := map[lake.FileKey]bool{}
+	for _, m := range now.Manifests {
+		if c.carried[m.Path] != nil {
+			continue
+		}
+		for f := range m.Entries() {
+			if old, ok := dropped[f.Key()]; ok {
+				c.rewritten, kept[f.Key()] = append(c.rewritten, [2]lake.Tracked{old, f}), kept[f.Key()] || f.Live()
+			} else if f.Live() {
+				c.added = append(c.added, f)
+			}
+		}
+	}
+	for _, key := range order {
+		if !kept[key] {
+			c.removed = append(c.removed, dropped[key])
+		}
+	}
+	return c
+}
+
+func (a *auditor) parentOf(s *lake.Snapshot, previous *view) *view {
+	switch {
+	case !s.ParentID.Set || s.ParentID.Value == -1:
+		if a.before == nil && s.SequenceNumber.Value > 1 {
+			return nil // some writers clear the id of a parent that has expired
+		}
+		return a.view(nil)
+	case previous != nil && previous.Snapshot.ID == s.ParentID.Value:
+		return previous
+	case a.table.Snapshot(s.ParentID.Value) != nil:
+		return a.view(a.table.Snapshot(s.ParentID.Value))
+	}
+	return nil
+}
+
+func (a *auditor) checkChange(c *change, whole bool) {
+	s := c.now.Snapshot
+	a.checkAssignment(c)
+	for _, f := range c.added {
+		a.checkAdded(s, f)
+	}
+	for _, pair := range c.rewritten {
+		a.checkRewritten(pair[0], pair[1])
+	}
+	for _, m := range c.now.Manifests {
+		if old := c.carried[m.Path]; old != nil {
+			expect(a.in(s.ManifestList).about(m.Path), "entry-sequence-stable", "sequence_number", old.Sequence.Value, m.Sequence.Value)
+		}
+	}
+	a.checkOperation(c)
+	if a.deep {
+		a.checkContents(c)
+	}
+	if whole && c.parent != nil {
+		changed := a.changedFiles(c)
+		a.checkDeletesKept(changed)
+		if a.deep {
+			a.checkRows(c, changed)
+		}
+	}
+}
+
+func (a *auditor) checkAdded(s *lake.Snapshot, f lake.Tracked) {
+	if a.files[f.Path].snapshot != s.ID {
+		return // taken over from another branch or an earlier state
+	}
+	if f.IsPositionFile() && a.isV3(s) {
+		a.inEntry(f).report("no-new-position-delete-files", "file_format", "a deletion vector", "the position delete file "+f.Path)
+	}
+	if f.Content == lake.Data && f.Status == lake.Added && f.StoredFirstRowID.Set {
+		a.inEntry(f).report("entry-row-id-null-when-added", "first_row_id", "null for "+f.Path, f.StoredFirstRowID)
+	}
+	if spec := a.table.Spec(f.In.SpecID); spec != nil {
+		for _, field := range spec.Fields {
+			if _, _, known := field.Parse(); !known {
+				a.in(f.In.Path).report("transform-unknown", "partition_spec_id", "a spec of known transforms", field.Transform)
+			}
+		}
+	}
+}
+
+// checkRewritten compares a file's new entry with its old one. The new manifest
+// is part of the subject, since each rewrite can do the damage anew.
+func (a *auditor) checkRewritten(old, f lake.Tracked) {
+	at := func() site { return a.in(f.In.Path).about(f.In.Path + " " + f.Path) }
+	want := func(value any) string { return fmt.Sprint(value, " for ", f.Path) }
+	if old.Sequence != f.Sequence {
+		at().harmIf(f.Live()).report("entry-sequence-stable", "sequence_number", want(old.Sequence), f.Sequence)
+	}
+	if old.FileSequence != f.FileSequence && (f.StoredFileSequence.Set || f.Status == lake.Added) {
+		at().as(Violation).report("entry-sequence-stable", "file_sequence_number", want(old.FileSequence), f.FileSequence)
+	}
+	if old.FirstRowID.Set && f.StoredFirstRowID != old.FirstRowID {
+		at().harmIf(f.Live() && f.FirstRowID != old.FirstRowID).report("entry-row-id-carried", "first_row_id", want(old.FirstRowID), f.StoredFirstRowID)
+	}
+}
+
+func (a *auditor) checkOperation(c *change) {
+	s := c.now.Snapshot
+	isDelete := func(f lake.Tracked) bool { return f.Content != lake.Data }
+	switch s.Operation() {
+	case "append":
+		if i := slices.IndexFunc(c.added, isDelete); i >= 0 {
+			a.inSnapshot(s).report("operation-matches-change", "summary.operation", "an append to add only data files", "the delete file "+c.added[i].Path)
+		}
+		// An append may shed delete files that no longer apply to anything. Other rules see if they still did.
+		if i := slices.IndexFunc(c.removed, func(f lake.Tracked) bool { return !isDelete(f) }); i >= 0 {
+			a.inSnapshot(s).report("operation-matches-change", "summary.operation", "an append to remove nothing", "that it removes "+c.removed[i].Path)
+		}
+	case "delete", "overwrite":
+		deletes := len(c.removed) > 0 || slices.ContainsFunc(c.added, isDelete)
+		if a.isV3(s) && deletes && !slices.ContainsFunc(c.added, func(f lake.Tracked) bool { return f.IsVector() }) {
+			a.inSnapshot(s).report("delete-without-vector", "", "a vector, or another kind of delete", "no vector")
+		}
+	}
+}
+
+// changedFiles returns, for each data file that stays live under other deletes, its task before and after.
+// Unless the audit is deep, that covers only files that gain or lose a vector.
+func (a *auditor) changedFiles(c *change) [][2]lake.Task {
+	paths, all := map[string]bool{}, false
+	for _, files := range [][]lake.Tracked{c.added, c.removed} {
+		for _, f := range files {
+			if f.IsVector() {
+				paths[f.Referenced] = true
+			}
+			all = all || a.deep && f.Content != lake.Data && !f.IsVector()
+		}
+	}
+	for _, pair := range c.rewritten {
+		all = all || a.deep && pair[0].Sequence != pair[1].Sequence
+	}
+	if !all && len(paths) == 0 {
+		return nil
+	}
+	var changed [][2]lake.Task
+	sameFiles := func(x, y []lake.Tracked) bool {
+		return slices.EqualFunc(x, y, func(f, g lake.Tracked) bool { return f.Key() == g.Key() })
+	}
+	for _, f := range c.now.Plan().Data {
+		if !all && !paths[f.Path] {
+			continue
+		}
+		if old, ok := c.parent.dataFile(f.Path); ok {
+			was, is := c.parent.Plan().Task(old), c.now.Plan().Task(f)
+			if !sameFiles(was.Vectors, is.Vectors) || !sameFiles(was.PositionFiles, is.PositionFiles) || !sameFiles(was.EqualityFiles, is.EqualityFiles) {
+				changed = append(changed, [2]lake.Task{was, is})
+			}
+		}
+	}
+	return changed
+}
+
+func (a *auditor) checkDeletesKept(changed [][2]lake.Task) {
+	for _, pair := range changed {
+		was, is := pair[0], pair[1]
+		before, err := a.reader.DeletedPositions(a.ctx, was)
+		if a.stopped() || !a.ok(err) || before.IsEmpty() {
+			continue
+		}
+		now, err := a.reader.DeletedPositions(a.ctx, is)
+		if !a.ok(err) {
+			continue
+		}
+		rule := [2][2]string{{"position-deletes-kept", "dv-merges-position-deletes"}, {"dv-kept", "dv-merges-previous-dv"}}[len(was.Vectors)][len(is.Vectors)]
+		a.checkKept(rule, is.Path, before, now)
+	}
+}

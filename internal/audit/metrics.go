@@ -1,0 +1,160 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lake"
+)
+
+// columnCheck compares the values of one field in one file with what its entry says of them.
+type columnCheck struct {
+	field        lake.Placed
+	lower, upper table.Value
+	partitions   []partitionCheck
+	nulls, nans  int64
+}
+
+type partitionCheck struct {
+	field  lake.SpecField
+	stored table.Value
+}
+
+// checkValues decodes every value of a data file, and compares them with the entry's metrics and partition.
+func (a *auditor) checkValues(schema *lake.Schema, f lake.Tracked, metrics lake.Metrics) {
+	footer, err := a.reader.Footer(a.ctx, f)
+	if !a.ok(err) {
+		return
+	}
+	at := a.in(f.Path)
+	var fields []lake.Field
+	var checks []*columnCheck
+	for field := range schema.All() {
+		// Metrics describe what is stored, not a default that stands in for it.
+		if !field.Repeated && field.Type.Kind != table.Struct && (footer.Stores(field.ID) || !footer.HasFieldIDs() && field.InitialDefault == nil) {
+			fields, checks = append(fields, field.Field), append(checks, a.newColumnCheck(f, field, metrics))
+		}
+	}
+	err = a.reader.Rows(a.ctx, lake.Task{Tracked: f}, fields, func(r *lake.Record) error {
+		for i, value := range r.Values {
+			checks[i].observe(at, value, r.Position)
+		}
+		return nil
+	})
+	if !a.ok(err) || !footer.HasFieldIDs() {
+		return
+	}
+	for _, c := range checks {
+		c.checkCounts(at, metrics, footer.Rows)
+	}
+}
+
+func (a *auditor) newColumnCheck(f lake.Tracked, field lake.Placed, metrics lake.Metrics) *columnCheck {
+	c := &columnCheck{field: field}
+	bound := func(name string, bounds map[int][]byte) table.Value {
+		data, ok := bounds[field.ID]
+		if _, ordered := orders[field.Type.Kind]; !ok || !ordered {
+			return table.Value{}
+		}
+		value, err := lake.Bound(field.Type, data)
+		if err != nil || isNaN(field.Type, value) {
+			a.in(f.Path).as(Violation).report("metrics-match-rows", name+" of "+field.Path, fmt.Sprint("a ", field.Type, " that is not NaN"), "something else")
+			return table.Value{}
+		}
+		return value
+	}
+	c.lower, c.upper = bound("lower_bounds", metrics.Lower), bound("upper_bounds", metrics.Upper)
+	if spec := a.table.Spec(f.In.SpecID); spec != nil {
+		for i, p := range spec.Fields {
+			if _, _, known := p.Parse(); !known || p.Source() != field.ID {
+				continue
+			}
+			if stored, err := a.table.PartitionValue(f, i, field.Type); err != nil {
+				a.in(f.Path).report("partition-matches-rows", p.Name, "a value of the transform's type", err)
+			} else {
+				c.partitions = append(c.partitions, partitionCheck{p, stored})
+			}
+		}
+	}
+	return c
+}
+
+func isNaN(t table.Type, v table.Value) bool {
+	return (t.Kind == table.Float || t.Kind == table.Double) && v == table.Text("NaN")
+}
+
+func (c *columnCheck) observe(at site, value table.Value, position int64) {
+	t := c.field.Type
+	for i, p := range c.partitions {
+		if want, ok := lake.Transform(p.field, t, value); ok && want != p.stored {
+			at.report("partition-matches-rows", p.field.Name, "every row in the entry's partition", fmt.Sprint("another at position ", position))
+			c.partitions = append(c.partitions[:i:i], c.partitions[i+1:]...)
+			break
+		}
+	}
+	switch {
+	case value.IsNull():
+		c.nulls++
+	case isNaN(t, value):
+		c.nans++
+	case !c.lower.IsNull() && orders[t.Kind](value.String(), c.lower.String()) < 0:
+		at.report("metrics-match-rows", "lower_bounds of "+c.field.Path, "no value below it", fmt.Sprint("one at position ", position))
+		c.lower = table.Value{}
+	case !c.upper.IsNull() && orders[t.Kind](value.String(), c.upper.String()) > 0:
+		at.report("metrics-match-rows", "upper_bounds of "+c.field.Path, "no value above it", fmt.Sprint("one at position ", position))
+		c.upper = table.Value{}
+	}
+}
+
+// checkCounts leaves out nested fields and variants, whose nulls writers count in different ways.
+func (c *columnCheck) checkCounts(at site, metrics lake.Metrics, rows int64) {
+	if t := c.field.Type; c.field.ParentID != 0 || t.Nested() || t.Kind == table.Variant || t.Kind == table.Unknown {
+		return
+	}
+	check := func(name string, counts map[int]int64, actual int64) {
+		if recorded, ok := counts[c.field.ID]; ok {
+			// Planners prune by "none" and "all".
+			expect(at.harmIf(recorded == 0 || recorded == rows), "metrics-match-rows", name+" of "+c.field.Path, actual, recorded)
+		}
+	}
+	check("value_counts", metrics.Values, rows)
+	check("null_value_counts", metrics.Nulls, c.nulls)
+	check("nan_value_counts", metrics.NaNs, c.nans)
+}
+
+// orders compares canonical texts. It has no uuid, which the reference code orders in two ways.
+var orders = map[table.Kind]func(a, b string) int{
+	table.Int: compareIntegers, table.Long: compareIntegers, table.Float: compareFloats, table.Double: compareFloats, table.Decimal: compareDecimals,
+	table.Boolean: strings.Compare, table.String: strings.Compare, table.Binary: strings.Compare, table.Fixed: strings.Compare, table.Time: strings.Compare,
+	table.Date: compareDates, table.Timestamp: compareDates, table.TimestampTz: compareDates, table.TimestampNs: compareDates, table.TimestampTzNs: compareDates,
+}
+
+func compareIntegers(a, b string) int {
+	x, _ := strconv.ParseInt(a, 10, 64)
+	y, _ := strconv.ParseInt(b, 10, 64)
+	return cmp.Compare(x, y)
+}
+
+func compareFloats(a, b string) int {
+	x, _ := strconv.ParseFloat(a, 64)
+	y, _ := strconv.ParseFloat(b, 64)
+	return cmp.Compare(x, y)
+}
+
+// compareDecimals relies on both having one scale.
+func compareDecimals(a, b string) int {
+	var x, y big.Int
+	x.SetString(strings.Replace(a, ".", "", 1), 10)
+	y.SetString(strings.Replace(b, ".", "", 1), 10)
+	return x.Cmp(&y)
+}
+
+// compareDates allows for years that are negative or longer than four digits.
+func compareDates(a, b string) int {
+	i, j := 1+strings.Index(a[1:], "-"), 1+strings.Index(b[1:], "-")
+	return cmp.Or(compareIntegers(a[:i], b[:j]), strings.Compare(a[i:], b[j:]))
+}

@@ -1,0 +1,197 @@
+package audit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lake"
+)
+
+// Profile describes a table. Its counts are of the current snapshot's live files.
+type Profile struct {
+	FormatVersion int    `json:"format_version"`
+	UUID          string `json:"uuid"`
+	Location      string `json:"location"`
+	Snapshot      int64  `json:"snapshot,omitempty"`
+	Snapshots     int    `json:"snapshots"`
+	// Refs gives "branch" or "tag" for each name.
+	Refs map[string]string `json:"refs,omitempty"`
+	// Types are the kinds in the current schema, at any depth.
+	Types       []table.Kind `json:"types"`
+	PartitionBy []string     `json:"partition_by,omitempty"`
+	// LiveSpecs counts the partition specs that live files use.
+	LiveSpecs int      `json:"live_specs"`
+	Formats   []string `json:"formats"`
+	// Features are those of v3 in use: deletion-vectors, row-lineage, default-values,
+	// multi-argument-transforms, encryption, and the names of v3 types.
+	Features []string `json:"features"`
+
+	Data            Count `json:"data"`
+	PositionDeletes Count `json:"position_deletes"`
+	EqualityDeletes Count `json:"equality_deletes"`
+	Vectors         Count `json:"deletion_vectors"`
+	// SharedPuffins counts the Puffin files that hold several live vectors.
+	SharedPuffins int `json:"shared_puffins"`
+	// FilesWithoutRowIDs counts the data files of a v3 table that have none yet.
+	FilesWithoutRowIDs int `json:"files_without_row_ids"`
+	// EqualityKeys are the dotted names of the columns that equality deletes match on.
+	EqualityKeys []string `json:"equality_keys,omitempty"`
+	Writers      []Writer `json:"writers"`
+
+	nestedKeys, droppedKeys, lowerCase bool
+}
+
+// Count sums live entries. For deletes, Rows is the number of deleted positions or keys.
+type Count struct {
+	Files int   `json:"files"`
+	Rows  int64 `json:"rows"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Writer is a program that committed retained snapshots, in its own words.
+type Writer struct {
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	// Library is the Iceberg library that the summary names, if any.
+	Library   string `json:"library,omitempty"`
+	Snapshots int    `json:"snapshots"`
+}
+
+func (a *auditor) profile(head *view) *Profile {
+	t := a.table
+	p := &Profile{
+		FormatVersion: t.FormatVersion, UUID: t.UUID, Location: t.Location, Snapshot: t.CurrentSnapshotID, Snapshots: len(t.Snapshots),
+		Refs: map[string]string{}, Writers: a.writers(),
+	}
+	for name, ref := range t.Refs {
+		p.Refs[name] = ref.Type
+	}
+	for _, f := range t.PartitionBy() {
+		p.PartitionBy = append(p.PartitionBy, f.String())
+	}
+	types, features := map[table.Kind]bool{}, map[string]bool{"encryption": len(t.EncryptionKeys) > 0}
+	for f := range t.CurrentSchema().All() {
+		types[f.Type.Kind] = true
+		features[string(f.Type.Kind)] = !f.Type.Nested() && f.Type.NeedsV3()
+		features["default-values"] = features["default-values"] || f.InitialDefault != nil || f.WriteDefault != nil
+	}
+	features["multi-argument-transforms"] = slices.ContainsFunc(slices.Concat(t.Specs, t.SortOrders), func(s lake.Spec) bool {
+		return slices.ContainsFunc(s.Fields, func(f lake.SpecField) bool { return len(f.SourceIDs) > 1 })
+	})
+	p.countFiles(t, head)
+	features["deletion-vectors"] = p.Vectors.Files > 0
+	features["row-lineage"] = t.FormatVersion >= 3 && p.FilesWithoutRowIDs < p.Data.Files
+	p.Types, p.Features = members(types), members(features)
+	return p
+}
+
+// members never returns nil, so that JSON has a list.
+func members[K cmp.Ordered](set map[K]bool) []K {
+	maps.DeleteFunc(set, func(_ K, in bool) bool { return !in })
+	return append([]K{}, slices.Sorted(maps.Keys(set))...)
+}
+
+func (p *Profile) countFiles(t *lake.Table, head *view) {
+	specs, formats, keys, puffins := map[int]bool{}, map[string]bool{}, map[int]bool{}, map[string]int{}
+	for f := range head.Live() {
+		specs[f.In.SpecID], formats[f.Format] = true, true
+		count, size := &p.Data, f.Size
+		switch {
+		case f.IsVector():
+			count, size = &p.Vectors, f.Length.Value
+			if puffins[f.Path]++; puffins[f.Path] == 2 {
+				p.SharedPuffins++
+			}
+		case f.Content == lake.PositionDeletes:
+			count = &p.PositionDeletes
+		case f.Content == lake.EqualityDeletes:
+			count = &p.EqualityDeletes
+			for _, id := range f.EqualityIDs {
+				keys[id] = true
+			}
+		case t.FormatVersion >= 3 && !f.FirstRowID.Set:
+			p.FilesWithoutRowIDs++
+		}
+		count.Files, count.Rows, count.Bytes = count.Files+1, count.Rows+f.Rows, count.Bytes+size
+	}
+	lower := map[string]bool{}
+	for format := range formats {
+		lower[strings.ToLower(format)], p.lowerCase = true, p.lowerCase || format != strings.ToUpper(format)
+	}
+	p.LiveSpecs, p.Formats = len(specs), members(lower)
+	for _, id := range members(keys) {
+		if key, known := t.FindField(id); known {
+			_, current := t.CurrentSchema().Find(id)
+			p.EqualityKeys, p.nestedKeys, p.droppedKeys = append(p.EqualityKeys, key.Path), p.nestedKeys || key.ParentID != 0, p.droppedKeys || !current
+		}
+	}
+}
+
+// maxWriterLookups bounds the files opened to name writers that do not sign their snapshots.
+const maxWriterLookups = 100
+
+func (a *auditor) writers() []Writer {
+	counts, lookups := map[Writer]int{}, 0
+	for _, s := range slices.Backward(inCommitOrder(a.table)) {
+		w := Writer{Name: s.Summary["engine-name"], Version: s.Summary["engine-version"], Library: s.Summary["iceberg-version"]}
+		if w.Name == "" && w.Library == "" && lookups < maxWriterLookups {
+			w.Name = a.createdBy(s)
+			lookups++
+		}
+		w.Name = cmp.Or(w.Name, "unnamed")
+		counts[w]++
+	}
+	writers := []Writer{}
+	for w, n := range counts {
+		w.Snapshots = n
+		writers = append(writers, w)
+	}
+	slices.SortFunc(writers, func(x, y Writer) int {
+		return cmp.Or(y.Snapshots-x.Snapshots, cmp.Compare(fmt.Sprint(x), fmt.Sprint(y)))
+	})
+	return writers
+}
+
+// createdBy returns the signature in one file that the snapshot added.
+func (a *auditor) createdBy(s *lake.Snapshot) string {
+	v := a.view(s)
+	if v == nil {
+		return ""
+	}
+	for _, m := range v.Manifests {
+		if m.AddedSnapshotID != lake.Some(s.ID) {
+			continue
+		}
+		for f := range m.Entries() {
+			if f.Status == lake.Added {
+				name, err := a.signature(f)
+				if errors.Is(err, lake.ErrStore) {
+					a.ok(err)
+				}
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func (a *auditor) signature(f lake.Tracked) (string, error) {
+	if f.IsVector() {
+		puffin, err := a.reader.Puffin(a.ctx, f.Path)
+		if err != nil {
+			return "", err
+		}
+		name, _ := puffin.Properties["created-by"].(string)
+		return name, nil
+	}
+	footer, err := a.reader.Footer(a.ctx, f)
+	if err != nil {
+		return "", err
+	}
+	return footer.CreatedBy, nil
+}

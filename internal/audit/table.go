@@ -1,0 +1,137 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/lake"
+)
+
+// Format is the version of Result's JSON form.
+const Format = 1
+
+// Limits on how much of a long history is read. docs/audit.md lists them.
+const (
+	maxLogFiles = 100
+	maxLogBytes = 512 << 20
+	// wholeEntries is how many entries, summed over old snapshots, get the rules that need a whole snapshot.
+	wholeEntries = 2_000_000
+)
+
+// Result is the audit of a table as it stands.
+type Result struct {
+	Format   int    `json:"format"`
+	Metadata string `json:"metadata"`
+	Deep     bool   `json:"deep"`
+	// Profile is nil when the metadata file cannot be decoded.
+	Profile *Profile `json:"profile,omitempty"`
+	Hazards []Hazard `json:"hazards"`
+	// Findings come worst first. They can be given to Commit as Standing.
+	Findings []Finding `json:"findings"`
+	// RowsChecked is set when the audit was deep and could read every data file's format.
+	RowsChecked bool `json:"rows_checked"`
+	// NotChecked says which files are in a form that the audit cannot read.
+	NotChecked []string `json:"not_checked,omitempty"`
+	// Limits says where a long history was cut short.
+	Limits []string `json:"limits,omitempty"`
+}
+
+// Fails reports whether any finding is a harm or a violation.
+func (r Result) Fails() bool { return len(r.Findings) > 0 && r.Findings[0].Severity.Fails() }
+
+// Location audits the table whose metadata file is at the given URI. A file that is there but broken is a finding.
+func Location(ctx context.Context, store lake.Store, uri string, deep bool) (Result, error) {
+	t, err := lake.Load(ctx, store, uri)
+	if err == nil {
+		return Table(ctx, t, deep)
+	}
+	a := newAuditor(ctx, &lake.Table{}, deep)
+	cause := a.malformed(err)
+	if cause == nil {
+		return Result{}, err
+	}
+	a.in(uri).report("file-decodes", "", "table metadata", cause)
+	return Result{Format: Format, Metadata: uri, Deep: deep, Hazards: []Hazard{}, Findings: a.findings}, nil
+}
+
+// Table audits a table's metadata, manifests and vectors, through all its retained
+// history, and its data too if deep. It fails only if the store does, or ctx ends.
+func Table(ctx context.Context, t *lake.Table, deep bool) (Result, error) {
+	a := newAuditor(ctx, t, deep)
+	result := Result{Format: Format, Metadata: t.MetadataLocation, Deep: deep}
+	steps, cut := a.checkLog()
+	if cut != "" {
+		result.Limits = append(result.Limits, cut)
+	}
+	a.checkMetadata()
+	current, _ := t.Current() // main-ref-current reports a dangling id
+	head := a.view(current)
+	if head == nil {
+		head = a.view(nil)
+	}
+	whole := wholeSnapshots(t, head)
+	if skipped := len(t.Snapshots) - len(whole); skipped > 0 {
+		result.Limits = append(result.Limits, fmt.Sprintf("%d old snapshots were checked manifest by manifest, but not as a whole", skipped))
+	}
+	a.checkSnapshots(func(s *lake.Snapshot) depth { return depth{commit: true, whole: whole[s.ID]} })
+	for _, step := range steps {
+		a.checkRowIDsAdvance(step)
+	}
+	result.Profile = a.profile(head)
+	if a.stopped() {
+		return Result{}, a.err
+	}
+	sortFindings(a.findings)
+	result.Hazards, result.Findings = hazards(result.Profile), append([]Finding{}, a.findings...)
+	result.NotChecked = slices.Sorted(maps.Keys(a.notChecked))
+	result.RowsChecked = deep && len(result.NotChecked) == 0
+	return result, nil
+}
+
+// wholeSnapshots picks every branch and tag, and the newest snapshots that the budget allows.
+func wholeSnapshots(t *lake.Table, head *view) map[int64]bool {
+	entries := 1
+	for _, m := range head.Manifests {
+		entries += len(m.Manifest.Entries)
+	}
+	tips, whole := heads(t), map[int64]bool{}
+	for i, s := range inCommitOrder(t) {
+		if tips[s.ID] || len(t.Snapshots)-i <= wholeEntries/entries {
+			whole[s.ID] = true
+		}
+	}
+	return whole
+}
+
+// checkLog compares each metadata file with the one before, from the newest back as far as they are kept.
+func (a *auditor) checkLog() (steps []transition, cut string) {
+	after, bytes := a.table, 0
+	for _, entry := range slices.Backward(a.table.MetadataLog) {
+		if len(steps) == maxLogFiles || bytes > maxLogBytes {
+			cut = fmt.Sprintf("only the last %d of %d earlier metadata files were compared", len(steps), len(a.table.MetadataLog))
+			break
+		}
+		before, err := a.table.LoadOther(a.ctx, entry.File)
+		if errors.Is(err, lake.ErrUnreadable) || errors.Is(err, lake.ErrRowsNotChecked) {
+			cut = fmt.Sprintf("the history ends at %s, which is missing or cannot be read", entry.File) // old files may be cleaned up
+			break
+		} else if !a.ok(err) {
+			break
+		}
+		steps = append(steps, a.checkTransition(before, after, nil))
+		after, bytes = before, bytes+len(before.Raw)
+	}
+	// Beyond the log, a snapshot is of v3 once any earlier one has row ids.
+	v3 := false
+	for _, s := range inCommitOrder(after) {
+		if v3 = v3 || s.FirstRowID.Set; s.SequenceNumber.Value == 0 && !v3 {
+			a.version[s.ID] = 1
+		} else if after.FormatVersion < 3 || v3 {
+			a.version[s.ID] = after.FormatVersion
+		}
+	}
+	return steps, cut
+}
