@@ -17,7 +17,7 @@ import (
 
 // auditor collects the findings of one audit.
 type auditor struct {
-	ctx    context.Context //nolint:containedctx // an auditor lives for one call
+	ctx    context.Context // an auditor lives for one call
 	table  *lake.Table
 	reader *lake.Reader
 	deep   bool
@@ -41,6 +41,8 @@ type auditor struct {
 	findings   []Finding
 	index      map[string]int
 	notChecked map[string]bool
+	sealed     bool  // some manifests are encrypted
+	unreadable bool  // some read failed through the table's own fault
 	err        error // an outage, which voids the audit
 }
 
@@ -78,6 +80,7 @@ func (a *auditor) add(f Finding) {
 // ok reports whether a read succeeded. If not, it records why.
 func (a *auditor) ok(err error) bool {
 	var broken *lake.FileError
+	a.unreadable = a.unreadable || errors.Is(err, lake.ErrUnreadable)
 	switch {
 	case err == nil:
 		return true
@@ -189,6 +192,7 @@ type view struct {
 func (a *auditor) view(s *lake.Snapshot) *view {
 	contents, err := a.reader.Contents(a.ctx, s)
 	if !a.ok(err) {
+		a.sealed = a.sealed || errors.Is(err, lake.ErrRowsNotChecked)
 		return nil
 	}
 	return &view{Contents: contents, table: a.table}

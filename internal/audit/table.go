@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -31,7 +32,9 @@ type Result struct {
 	Hazards []Hazard `json:"hazards"`
 	// Findings come worst first. They can be given to Commit as Standing.
 	Findings []Finding `json:"findings"`
-	// RowsChecked is set when the audit was deep and could read every data file's format.
+	// Complete is false when the audit could not read all that it was asked to, as with encryption.
+	Complete bool `json:"complete"`
+	// RowsChecked is set when the audit was deep, and every file could be read.
 	RowsChecked bool `json:"rows_checked"`
 	// NotChecked says which files are in a form that the audit cannot read.
 	NotChecked []string `json:"not_checked,omitempty"`
@@ -42,18 +45,25 @@ type Result struct {
 // Fails reports whether any finding is a harm or a violation.
 func (r Result) Fails() bool { return len(r.Findings) > 0 && r.Findings[0].Severity.Fails() }
 
-// Location audits the table whose metadata file is at the given URI. A file that is there but broken is a finding.
+// Location audits the table whose metadata file the user named. A broken file
+// is a finding, but a missing one is fs.ErrNotExist.
 func Location(ctx context.Context, store lake.Store, uri string, deep bool) (Result, error) {
+	if _, err := store.Stat(ctx, uri); errors.Is(err, fs.ErrNotExist) {
+		return Result{}, fmt.Errorf("%s: %w; give the table's current metadata file", uri, err)
+	}
+	return Current(ctx, store, uri, deep)
+}
+
+// Current audits the table whose metadata file a catalog named. A broken or missing file is a finding.
+func Current(ctx context.Context, store lake.Store, uri string, deep bool) (Result, error) {
 	t, err := lake.Load(ctx, store, uri)
 	if err == nil {
 		return Table(ctx, t, deep)
-	}
-	a := newAuditor(ctx, &lake.Table{}, deep)
-	cause := a.malformed(err)
-	if cause == nil {
+	} else if !errors.Is(err, lake.ErrUnreadable) {
 		return Result{}, err
 	}
-	a.in(uri).report("file-decodes", "", "table metadata", cause)
+	a := newAuditor(ctx, &lake.Table{}, deep)
+	a.ok(err)
 	return Result{Format: Format, Metadata: uri, Deep: deep, Hazards: []Hazard{}, Findings: a.findings}, nil
 }
 
@@ -87,7 +97,8 @@ func Table(ctx context.Context, t *lake.Table, deep bool) (Result, error) {
 	sortFindings(a.findings)
 	result.Hazards, result.Findings = hazards(result.Profile), append([]Finding{}, a.findings...)
 	result.NotChecked = slices.Sorted(maps.Keys(a.notChecked))
-	result.RowsChecked = deep && len(result.NotChecked) == 0
+	result.Complete = !a.sealed && (!deep || len(result.NotChecked) == 0)
+	result.RowsChecked = deep && result.Complete && !a.unreadable
 	return result, nil
 }
 

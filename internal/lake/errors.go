@@ -14,7 +14,9 @@ import (
 
 var (
 	// ErrStore marks an outage or a refusal of the store. It says nothing about the table.
-	ErrStore = errors.New("the store failed")
+	ErrStore = errors.New("cannot read from the store")
+	// ErrNoStore comes with ErrStore when a URI has a scheme that the store does not serve.
+	ErrNoStore = errors.New("nothing is set up to reach")
 	// ErrUnreadable marks a table whose own files are missing, broken or ambiguous.
 	ErrUnreadable = errors.New("the table is unreadable")
 	// ErrTwoVectors is the cause of a FileError for a data file whose deleted rows are ambiguous.

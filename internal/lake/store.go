@@ -236,8 +236,11 @@ func (s *localStore) List(ctx context.Context, prefix string, visit func(Info) e
 type noRemote struct{}
 
 func unreachable(uri string) error {
-	return fmt.Errorf("%w: no store is set up for %s", ErrStore, uri)
+	return fmt.Errorf("%w: %w %s", ErrStore, ErrNoStore, uri)
 }
+
+// None returns a Store that reaches nothing, and fails with ErrNoStore.
+func None() Store { return noRemote{} }
 
 func (noRemote) Open(_ context.Context, uri string) (File, error) { return nil, unreachable(uri) }
 func (noRemote) Stat(_ context.Context, uri string) (Info, error) { return Info{}, unreachable(uri) }
