@@ -58,6 +58,9 @@ def _masked(array: Any, values: list[Any]) -> list[Any]:
 
 def _leaves(array: Any, kind: str) -> tuple[Any, Any]:
     """Return an array that Python can hold exactly, and the function that spells its values."""
+    if kind == "time" and pa.types.is_int64(array.type):
+        # An engine with no type for it may give Iceberg's own count of microseconds.
+        array = array.view(pa.time64("us"))
     held, types = array.type, pa.types
     if types.is_timestamp(held) or types.is_time64(held):
         # Some engines label every timestamp with the session's zone, which is UTC.

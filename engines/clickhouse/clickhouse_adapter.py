@@ -1,0 +1,121 @@
+"""Serves ClickHouse, through chdb, as a reader. Settings are ClickHouse's own query settings."""
+
+import os
+import re
+import threading
+from importlib.metadata import version
+from typing import Any
+
+import chdb
+import pyarrow as pa
+
+from icetrial_adapter import literals, results
+from icetrial_adapter.script import Refused, Script, Unsupported
+from icetrial_adapter.server import Json, Rows, serve, settings
+
+_FEATURES = ("allow_database_iceberg", "allow_experimental_database_iceberg", "allow_geo_types_in_iceberg")
+_CACHES = ("use_iceberg_metadata_files_cache", "use_parquet_metadata_cache", "use_query_condition_cache")
+
+# The engine, and with it the attached catalog, lasts as long as one connection is open.
+_keeper = chdb.connect(":memory:")
+_known = set(str(_keeper.query("SELECT name FROM system.settings", "TSV")).split())
+_attaching = threading.Lock()
+
+
+def quoted(text: str, quote: str = "'") -> str:
+    return quote + text.replace("\\", "\\\\").replace(quote, "\\" + quote).replace("\0", "\\0") + quote
+
+
+def identifier(name: str) -> str:
+    return quoted(name, "`")
+
+
+def configure(connection: Any, cached: bool) -> None:
+    ours = dict.fromkeys(_FEATURES, "1") | ({} if cached else dict.fromkeys(_CACHES, "0"))
+    for name, setting in ({name: setting for name, setting in ours.items() if name in _known} | settings()).items():
+        connection.query(f"SET {identifier(name)} = {quoted(setting)}")
+
+
+def attach(connection: Any) -> None:
+    if os.environ.get("AWS_SESSION_TOKEN"):
+        raise ValueError("this adapter cannot give ClickHouse a session token; use keys that need none")
+    uri, key, secret = os.environ["ICETRIAL_CATALOG_URI"] + "/v1", os.environ["AWS_ACCESS_KEY_ID"], os.environ["AWS_SECRET_ACCESS_KEY"]
+    with _attaching:
+        connection.query(
+            f"CREATE DATABASE IF NOT EXISTS iceberg ENGINE = DataLakeCatalog({quoted(uri)}, {quoted(key)}, {quoted(secret)}) "
+            "SETTINGS catalog_type = 'rest', warehouse = 'icetrial', vended_credentials = false, "
+            f"storage_endpoint = {quoted(os.environ['ICETRIAL_S3_ENDPOINT'])}"
+        )
+
+
+def value(type_: Json, text: str) -> str:
+    match kind := type_["kind"]:
+        case "boolean" | "int" | "long":
+            return literals.literal(type_, text).lower()
+        case "float" | "double":
+            return f"toFloat{32 if kind == 'float' else 64}({float(text)!r})"
+        case "decimal":
+            return f"toDecimal128({quoted(text)}, {int(type_.get('scale', 0))})"
+        case "time":
+            hours, minutes, micros = map(int, text.replace(".", "").split(":"))
+            return str((hours * 60 + minutes) * 60 * 10**6 + micros)
+        case "date":
+            return f"toDate32({quoted(text)})"
+        case "timestamp" | "timestamptz" | "timestamp_ns" | "timestamptz_ns":
+            return f"toDateTime64({quoted(text.removesuffix('+00:00'))}, {9 if kind.endswith('ns') else 6}, 'UTC')"
+        case "binary" | "fixed":
+            return f"unhex({quoted(text)})"
+    return quoted(text)
+
+
+def test(condition: Json) -> str:
+    field = ".".join(map(identifier, condition["field"]["path"]))
+    values = ", ".join(value(condition["field"]["type"], text) for text in condition.get("values", []))
+    tests = {"is-null": "IS NULL", "not-null": "IS NOT NULL", "in": f"IN ({values})", "eq": f"= {values}"}
+    return f"{field} {tests.get(condition['is']) or literals.OPERATORS[condition['is']] + ' ' + values}"
+
+
+def select(table: Json, query: Json) -> str:
+    if "branch" in query:
+        raise Unsupported("ClickHouse travels to a snapshot or a time, and cannot name a branch")
+    selected = "count()" if query.get("count") else ", ".join(identifier(c["name"]) for c in query["columns"])
+    statement = f"SELECT {selected} FROM iceberg.{identifier('.'.join([*table['namespace'], table['name']]))}"
+    if query.get("where"):
+        statement += " WHERE " + " AND ".join(map(test, query["where"]))
+    if "snapshot" in query:
+        statement += f" SETTINGS iceberg_snapshot_id = {int(query['snapshot'])}"
+    return statement
+
+
+def blame(error: Exception) -> Exception:
+    named = re.search(r"DB::\w*Exception: (.*)\(([A-Z0-9_]+)\)", str(error), re.DOTALL)
+    if named is None or named[2] == "SYNTAX_ERROR":
+        return error
+    return Refused(named[2], named[1].strip())
+
+
+def read(script: Script, table: Json, query: Json) -> Rows:
+    statement = select(table, query)
+    script.note(statement)
+    with chdb.connect(":memory:") as connection:
+        configure(connection, table.get("cached", False))
+        attach(connection)
+        try:
+            data = connection.query(statement, "ArrowStream").bytes()
+        except Exception as error:
+            raise blame(error) from None
+    if not data:
+        return []
+    result = pa.ipc.open_stream(data).read_all()
+    columns = [{"type": {"kind": "long"}}] if query.get("count") else query["columns"]
+    # ClickHouse escapes the names of the result's columns, so they are taken by position.
+    names = [str(i) for i in range(len(columns))]
+    rows = results.rows(result.rename_columns(names), columns, names)
+    # ClickHouse has one null for a variant, which it spells as JSON's.
+    variants = [c["type"]["kind"] == "variant" for c in columns]
+    return [[None if variant and text == "null" else text for text, variant in zip(row, variants, strict=True)] for row in rows]
+
+
+if __name__ == "__main__":
+    configure(_keeper, cached=True)
+    serve("clickhouse", version("chdb"), read)

@@ -1,0 +1,7 @@
+format: 1
+name: clickhouse
+about: "ClickHouse through chdb, as a reader. The version is chdb's."
+version: "4.5.1"
+driver: adapter
+uses: [python]
+ready: {http: /v1/info}

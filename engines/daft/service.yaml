@@ -1,0 +1,7 @@
+format: 1
+name: daft
+about: Daft, as a reader.
+version: "0.7.26"
+driver: adapter
+uses: [python]
+ready: {http: /v1/info}
