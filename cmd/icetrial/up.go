@@ -71,15 +71,15 @@ Give it to --config, and a run starts at once.`,
 	return cmd
 }
 
-// claimFolder keeps a second stack from overwriting the first one's attach.yaml.
+// claimFolder keeps two commands from writing to one folder.
 func claimFolder(dir string) (release func(), err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, ".up.lock"))
+	lock := flock.New(filepath.Join(dir, ".lock"))
 	taken, err := lock.TryLock()
 	if err == nil && !taken {
-		err = fmt.Errorf("a stack is already up in %s; give this one another --out", dir)
+		err = fmt.Errorf("another icetrial is using %s; give this one another --out", dir)
 	}
 	return func() { _ = lock.Close() }, err
 }

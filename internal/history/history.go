@@ -43,6 +43,8 @@ type Header struct {
 	Plan string `json:"plan"`
 	// Planned counts the cases of this shard, before any is planned again.
 	Planned int `json:"planned"`
+	// Flags are the command's, so that a resumed run need not be given them again.
+	Flags map[string][]string `json:"flags,omitempty"`
 }
 
 // Case is a scenario with its roles bound, and the events that make it up.

@@ -78,6 +78,9 @@ func (b *Board) Set(name, text string, done bool) {
 	}
 }
 
+// Live reports whether lines are redrawn in place, so that frequent changes cost nothing.
+func (b *Board) Live() bool { return b.size != nil }
+
 // Close draws the board for the last time.
 func (b *Board) Close() {
 	b.mu.Lock()

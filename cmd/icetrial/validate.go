@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/report"
+	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/yamlfile"
+)
+
+func init() { commands = append(commands, newValidateCommand) }
+
+// fileKind is a kind of file that users write, told by any of its own top-level keys.
+type fileKind struct {
+	keys []string
+	// check returns a description of a sound file.
+	check func(path string, root yamlfile.Node) (string, error)
+}
+
+// fileKinds is tried in order. A file of no kind is taken for a scenario.
+var fileKinds = []fileKind{
+	{keys: []string{"steps", "columns"}, check: checkScenario},
+	{keys: []string{"failures"}, check: func(_ string, root yamlfile.Node) (string, error) {
+		entries, err := known.FromYAML("", root)
+		return report.Count(len(entries), "known failure"), err
+	}},
+	{keys: []string{"engines", "engines-dir", "catalog", "store", "storage", "docker", "runtime", "ca-bundle"}, check: func(path string, _ yamlfile.Node) (string, error) {
+		_, err := (&stackFlags{config: path}).resolve()
+		return "a config file", err
+	}},
+}
+
+func checkScenario(_ string, root yamlfile.Node) (string, error) {
+	s, err := scenario.FromYAML(root)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("scenario %s, with %s and %s", s.Name, report.Count(len(s.Steps), "step"), report.Count(len(s.Roles()), "role")), nil
+}
+
+func newValidateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "validate FILE...",
+		Short:   "Check scenario, config, inventory and known-failure files, with nothing started",
+		Example: "  icetrial validate my-scenario.yaml\n  icetrial validate scenarios/",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			var faults []error
+			for _, path := range paths {
+				files, err := scenario.Files(path)
+				faults = append(faults, err)
+				for _, file := range files {
+					about, err := validate(file)
+					if faults = append(faults, err); err == nil {
+						fmt.Fprintln(cmd.OutOrStdout(), report.Plain(file+": ok: "+about))
+					}
+				}
+			}
+			return badInput(errors.Join(faults...))
+		},
+	}
+}
+
+func validate(path string) (string, error) {
+	root, err := yamlfile.Read(path)
+	if err != nil {
+		return "", err
+	}
+	entries, _ := root.Entries()
+	for _, kind := range fileKinds {
+		if slices.ContainsFunc(entries, func(e yamlfile.Entry) bool { return slices.Contains(kind.keys, e.Name) }) {
+			return kind.check(path, root)
+		}
+	}
+	return checkScenario(path, root)
+}

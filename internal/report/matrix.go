@@ -1,0 +1,83 @@
+// Package report shows results to people: in the terminal, and as files.
+package report
+
+import (
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Tally sums up the cells of one engine, capability and format version.
+type Tally struct {
+	// Outcome is the worst failure, or else ok if any cell was, or else why none was. It is empty with no cells.
+	Outcome results.Outcome
+	Passed  int
+	Failed  int
+	// Known is set when a known failure excuses every failing cell.
+	Known bool
+}
+
+func (t *Tally) add(cell *results.Cell, outcome results.Outcome) {
+	switch {
+	case outcome.Fails():
+		t.Known = cell.Known != "" && (t.Known || t.Failed == 0)
+		t.Failed++
+	case outcome == results.OK:
+		t.Passed++
+	}
+	if t.Outcome == "" || weight(outcome) < weight(t.Outcome) {
+		t.Outcome = outcome
+	}
+}
+
+// weight lets a pass speak for cells that were not put to the test, but never for one that could not be judged.
+func weight(o results.Outcome) int {
+	if o == results.OK {
+		return 2*results.Inconclusive.Rank() + 1
+	}
+	return 2 * o.Rank()
+}
+
+// Pair is the tallies before and after the upgrade. An upgrade itself counts as after.
+type Pair struct{ V2, V3 Tally }
+
+// Matrix is engines against capabilities.
+type Matrix struct {
+	Engines      []results.Engine
+	Capabilities []string
+	// Tallies is by capability, then engine id.
+	Tallies map[string]map[string]*Pair
+}
+
+// NewMatrix tallies a run. A failure that another engine caused is left out, and v2 controls count on the v2 side.
+func NewMatrix(r *results.Results) *Matrix {
+	m := &Matrix{Engines: r.Engines, Tallies: map[string]map[string]*Pair{}}
+	for i := range r.Cells {
+		cell := &r.Cells[i]
+		if cell.Capability == "" || cell.CausedBy != "" {
+			continue
+		}
+		pair := m.At(cell.Capability, cell.Engine)
+		if cell.FormatVersion < 3 && cell.Operation != "upgrade" {
+			pair.V2.add(cell, cell.Outcome)
+			continue
+		}
+		pair.V3.add(cell, cell.Outcome)
+		if cell.OnV2.Judged() && cell.Capability != results.CanReadUpgraded {
+			pair.V2.add(cell, cell.OnV2)
+		}
+	}
+	m.Capabilities = slices.DeleteFunc(slices.Clone(results.Capabilities), func(c string) bool { return m.Tallies[c] == nil })
+	return m
+}
+
+// At returns the tallies of one capability and engine.
+func (m *Matrix) At(capability, engine string) *Pair {
+	if m.Tallies[capability] == nil {
+		m.Tallies[capability] = map[string]*Pair{}
+	}
+	if m.Tallies[capability][engine] == nil {
+		m.Tallies[capability][engine] = &Pair{}
+	}
+	return m.Tallies[capability][engine]
+}

@@ -1,0 +1,166 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Fact is one labelled line about a finding.
+type Fact struct{ Label, Text string }
+
+// Facts tells a finding through its example: who did what, the rows, v2, and the way to repeat it.
+func Facts(r *results.Results, f results.Finding) []Fact {
+	cell := r.Cell(f.Example)
+	if cell == nil {
+		return nil
+	}
+	unexpected := "unexpected"
+	if cell.Symptom == results.RowsReturned {
+		unexpected = "returned"
+	}
+	facts := []Fact{
+		{"about", f.About},
+		{"where", fmt.Sprintf("%s, step %d%s", cell.Scenario, cell.Step, after(r, cell))},
+		{"missing", rowList(cell.Missing, cell.MissingCount)},
+		{unexpected, rowList(cell.Unexpected, cell.UnexpectedCount)},
+		{"error", firstLine(cell.Error, 300)},
+		{"detail", firstLine(cell.Detail, 300)},
+		{"rules", strings.Join(cell.Rules, ", ")},
+		{"readers", readers(cell.Readers)},
+		{"on v2", OnV2(cell.OnV2)},
+		{"extent", extent(f)},
+	}
+	if cause := r.Cell(cell.CausedBy); cause != nil {
+		facts = append(facts, Fact{"follows", fmt.Sprintf("step %d, where %s broke %s", cause.Step, cause.Engine, strings.Join(cause.Rules, ", "))})
+	}
+	for _, remedy := range f.Remedies {
+		label := "remedy"
+		if !remedy.Helps {
+			label = "no remedy"
+		}
+		facts = append(facts, Fact{label, fmt.Sprintf("%s (measured by %s)", remedy.Advice, remedy.Scenario)})
+	}
+	facts = append(facts, Fact{"repeat", f.Repeat})
+	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Text == "" })
+}
+
+// after lists what the other roles did before the cell.
+func after(r *results.Results, cell *results.Cell) string {
+	var deeds []string
+	for i := range r.Cells {
+		c := &r.Cells[i]
+		if c.Scenario == cell.Scenario && c.Role != "" && c.Step <= cell.Step && c.ID != cell.ID && c.Event != 0 && c.Case() == cell.Case() {
+			deeds = append(deeds, c.Operation+" by "+c.Engine)
+		}
+	}
+	if len(deeds) == 0 {
+		return ""
+	}
+	return ", after " + strings.Join(deeds, ", ")
+}
+
+func rowList(rows []table.Row, count int) string {
+	const shown = 4
+	var parts []string
+	for _, row := range rows[:min(len(rows), shown)] {
+		parts = append(parts, firstLine(row.String(), 200))
+	}
+	if more := count - len(parts); more > 0 && len(parts) > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(parts, " ")
+}
+
+func firstLine(text string, limit int) string {
+	line, _, _ := strings.Cut(text, "\n")
+	if runes := []rune(line); len(runes) > limit {
+		return string(runes[:limit]) + "…"
+	}
+	return line
+}
+
+func readers(saw map[string]string) string {
+	var parts []string
+	for _, kind := range [][2]string{
+		{results.SeesDamage, "the damage shows in"}, {results.SeesError, "reading fails in"},
+		{results.SeesOther, "yet other rows show in"}, {results.SeesIntended, "it stays hidden in"},
+	} {
+		engines := slices.DeleteFunc(slices.Sorted(maps.Keys(saw)), func(engine string) bool { return saw[engine] != kind[0] })
+		if len(engines) > 0 {
+			parts = append(parts, kind[1]+" "+strings.Join(engines, ", "))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// OnV2 words the outcome of a v2 control.
+func OnV2(outcome results.Outcome) string {
+	switch {
+	case outcome == "":
+		return ""
+	case outcome == results.OK:
+		return "works, so the upgrade breaks it"
+	case outcome == results.NotApplicable:
+		return "n/a, as the step needs v3"
+	case outcome.Fails():
+		return fmt.Sprintf("%s too, so it was already broken", outcome)
+	}
+	return fmt.Sprintf("not known (the control is %s)", outcome)
+}
+
+func extent(f results.Finding) string {
+	text := Count(f.Cells, "cell") + " in " + Count(len(f.Scenarios), "scenario")
+	if f.Followers > 0 {
+		text += ", causing " + Count(f.Followers, "more failure")
+	}
+	if f.Flaky {
+		text += "; flaky: a second try came out otherwise"
+	}
+	return text
+}
+
+// Count gives a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// Conclusion is a run's last line. It always counts the known silent faults, because status 0 does not mean safe.
+func Conclusion(r *results.Results) string {
+	fresh, silent, loud := 0, 0, 0
+	for _, f := range r.Findings {
+		switch {
+		case f.Known == "":
+			fresh++
+		case f.Outcome.Silent():
+			silent++
+		default:
+			loud++
+		}
+	}
+	var verdict string
+	switch {
+	case fresh > 0:
+		verdict = "FAILED: " + Count(fresh, "new finding")
+	case len(r.Stale) > 0:
+		verdict = "FAILED: " + Count(len(r.Stale), "stale known failure")
+	case r.Status == results.StatusFindings:
+		verdict = "FAILED: --strict excuses no known failure"
+	case r.Status == results.StatusCannotSay:
+		verdict = "COULD NOT TELL: " + Count(len(r.Gaps), "gap") + " in the run"
+	default:
+		verdict = "PASSED: nothing new"
+	}
+	text := fmt.Sprintf("%s. %s and %s showed.", verdict, Count(silent, "known silent fault"), Count(loud, "other known failure"))
+	if silent > 0 && r.Status == results.StatusOK {
+		text += " A pass does not mean that the upgrade is safe."
+	}
+	return text
+}

@@ -1,0 +1,185 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Terminal writes text for a terminal or a pipe. Colour only ever repeats what the words say.
+type Terminal struct {
+	out    io.Writer
+	colour bool
+	err    error
+}
+
+// NewTerminal uses colour only on a terminal, and not if NO_COLOR is set.
+func NewTerminal(out io.Writer) *Terminal {
+	file, ok := out.(*os.File)
+	colour := ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &Terminal{out: out, colour: colour}
+}
+
+// Plain replaces the characters with which a value or a message could take over a terminal.
+func Plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return utf8.RuneError
+		}
+		return r
+	}, strings.NewReplacer("\n", " ", "\r", "", "\t", " ").Replace(text))
+}
+
+// Line writes one line from parts that Plain or Paint has made safe.
+func (t *Terminal) Line(parts ...string) {
+	if t.err == nil {
+		_, t.err = fmt.Fprintln(t.out, strings.TrimRight(strings.Join(parts, ""), " "))
+	}
+}
+
+// Err returns the first error in writing.
+func (t *Terminal) Err() error { return t.err }
+
+// Paint makes text plain and gives it an outcome's colour, or bold for none.
+func (t *Terminal) Paint(outcome results.Outcome, text string) string {
+	text = Plain(text)
+	if !t.colour {
+		return text
+	}
+	code := "2"
+	switch {
+	case outcome == "":
+		code = "1"
+	case outcome.Silent():
+		code = "1;31"
+	case outcome.Fails():
+		code = "33"
+	case outcome == results.Inconclusive:
+		code = "35"
+	case outcome == results.OK:
+		code = "32"
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+// Run writes the matrix, then the findings, worst first, then the conclusion.
+func (t *Terminal) Run(r *results.Results, folder string) error {
+	t.Matrix(NewMatrix(r))
+	if len(r.Findings) > 0 {
+		t.Line()
+		t.Line(t.Paint("", "Findings, worst first"))
+	}
+	for i, f := range r.Findings {
+		t.Finding(r, i+1, f)
+	}
+	for _, stale := range r.Stale {
+		t.Line()
+		t.Line(t.Paint(results.Refused, "stale"), " ", Plain(fmt.Sprintf(
+			"%s no longer shows the known failure %s in %s; update its known.yaml.", stale.Engine, stale.Known, stale.Cell)))
+	}
+	if len(r.Gaps) > 0 {
+		t.Line()
+		t.Line(t.Paint("", "What this run could not tell"))
+	}
+	for _, gap := range r.Gaps {
+		t.Line("  ", Plain(gap))
+	}
+	t.Line()
+	t.Line(Plain(fmt.Sprintf("%s in %.0f s: %s. Results are in %s", Count(len(r.Cells), "cell"), r.Run.Seconds, outcomeCounts(r), folder)))
+	t.Line(t.Paint("", Conclusion(r)))
+	return t.err
+}
+
+func outcomeCounts(r *results.Results) string {
+	counts := map[results.Outcome]int{}
+	for i := range r.Cells {
+		counts[r.Cells[i].Outcome]++
+	}
+	var parts []string
+	for _, outcome := range results.Outcomes {
+		if counts[outcome] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[outcome], outcome))
+		}
+	}
+	if parts == nil {
+		return "none ran"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Finding writes one numbered finding.
+func (t *Terminal) Finding(r *results.Results, number int, f results.Finding) {
+	label := "new"
+	if f.Known != "" {
+		label = "known: " + f.Known
+	}
+	t.Line()
+	t.Line(fmt.Sprintf("%2d. ", number), t.Paint(f.Outcome, string(f.Outcome)), " ", t.Paint("", f.Summary), " ", Plain("["+label+"]"))
+	for _, fact := range Facts(r, f) {
+		t.Line("    ", t.Paint(results.Blocked, fmt.Sprintf("%-11s", fact.Label)), Plain(fact.Text))
+	}
+}
+
+// Matrix writes engines against capabilities. It shows v2 only where that fails too, to stay narrow.
+func (t *Terminal) Matrix(m *Matrix) {
+	type entry struct {
+		text    string
+		outcome results.Outcome
+	}
+	grid := [][]entry{{{text: "On v3"}}, {{}}}
+	for _, engine := range m.Engines {
+		grid[0], grid[1] = append(grid[0], entry{text: engine.Name}), append(grid[1], entry{engine.Version, results.Blocked})
+	}
+	legend := map[string]bool{}
+	for _, capability := range m.Capabilities {
+		row, tried := []entry{{capability, results.NotApplicable}}, false
+		for _, engine := range m.Engines {
+			pair := m.At(capability, engine.ID)
+			text := string(pair.V3.Outcome)
+			switch {
+			case text == "":
+				text = "-"
+			case pair.V3.Failed > 0 && pair.V3.Passed > 0:
+				text, legend["some"] = text+"~", true
+			}
+			if pair.V2.Failed > 0 {
+				text, legend["v2"] = text+"*", true
+			}
+			row, tried = append(row, entry{text, cmp.Or(pair.V3.Outcome, results.Blocked)}), tried || text != "-"
+		}
+		if tried {
+			grid = append(grid, row)
+		}
+	}
+	widths := make([]int, len(grid[0]))
+	for _, row := range grid {
+		for c, e := range row {
+			widths[c] = max(widths[c], utf8.RuneCountInString(e.text))
+		}
+	}
+	for _, row := range grid {
+		var parts []string
+		for c, e := range row {
+			text := t.Paint(e.outcome, e.text)
+			if e.outcome == results.NotApplicable {
+				text = Plain(e.text)
+			}
+			parts = append(parts, text, strings.Repeat(" ", widths[c]+2-utf8.RuneCountInString(e.text)))
+		}
+		t.Line(parts...)
+	}
+	if legend["some"] {
+		t.Line(t.Paint(results.Blocked, "~ in some cases; in others it passed"))
+	}
+	if legend["v2"] {
+		t.Line(t.Paint(results.Blocked, "* it has failures on v2"))
+	}
+}

@@ -1,0 +1,17 @@
+name: merge-over-vector
+about: A merge keeps what the deletion vector of another engine holds.
+columns:
+  - {name: id, type: long}
+  - {name: city, type: string}
+steps:
+  - create: {format-version: 2, mode: merge-on-read}
+  - insert: {rows: [[1, Oslo], [2, Lima], [3, null], [4, Pune]]}
+  - upgrade: {to: 3}
+  - insert: {rows: [[21, Baku]]}
+  - delete: {where: {id: 1}}
+    by: earlier
+  - require: {deletion-vectors: 1}
+  - merge: {key: [id], rows: [[2, Baku], [5, Riga]]}
+    by: writer
+  - require: {deletion-vectors: 1}
+  - read: {}

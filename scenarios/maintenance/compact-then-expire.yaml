@@ -1,0 +1,17 @@
+name: compact-then-expire
+about: After compaction and expiry, the table needs no file that has gone.
+columns:
+  - {name: id, type: long}
+  - {name: city, type: string}
+steps:
+  - create: {format-version: 2, mode: merge-on-read}
+  - insert: {rows: [[1, Oslo], [2, Lima], [3, null], [4, Pune]]}
+  - insert: {rows: [[11, Oslo], [12, Lima], [13, null], [14, Kyiv]]}
+  - upgrade: {to: 3}
+  - delete: {where: {id: {in: [1, 11]}}}
+  - require: {deletion-vectors: 2, shared-puffins: 1}
+  - compact: {}
+    by: maintainer
+  - expire-snapshots: {}
+    by: maintainer
+  - read: {lineage: true}

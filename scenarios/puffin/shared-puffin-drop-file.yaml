@@ -1,0 +1,16 @@
+name: shared-puffin-drop-file
+about: Removing a data file whose vector shares a Puffin file leaves the other vector in force.
+columns:
+  - {name: id, type: long}
+  - {name: city, type: string}
+steps:
+  - create: {format-version: 2, mode: merge-on-read}
+  - insert: {rows: [[1, Oslo], [2, Lima], [3, null], [4, Pune]]}
+  - insert: {rows: [[11, Oslo], [12, Lima], [13, null], [14, Kyiv]]}
+  - upgrade: {to: 3}
+  - delete: {where: {id: {in: [1, 11]}}}
+  - require: {deletion-vectors: 2, shared-puffins: 1}
+  - delete: {where: {id: {lt: 10}}}
+    by: writer
+  - require: {deletion-vectors: 1}
+  - read: {}

@@ -1,0 +1,19 @@
+name: shared-puffin-expiry
+about: Expiring snapshots keeps a Puffin file in which one deletion vector is still live.
+tags: [quick, maintenance]
+columns:
+  - {name: id, type: long}
+  - {name: city, type: string}
+steps:
+  - create: {format-version: 2, mode: merge-on-read}
+  - insert: {rows: [[1, Oslo], [2, Lima], [3, null], [4, Pune]]}
+  - insert: {rows: [[11, Oslo], [12, Lima], [13, null], [14, Kyiv]]}
+  - upgrade: {to: 3}
+  - delete: {where: {id: {in: [1, 11]}}}
+  - require: {deletion-vectors: 2, shared-puffins: 1}
+  - delete: {where: {id: 2}}
+  - insert: {rows: [[21, Baku]]}
+  - expire-snapshots: {}
+    by: cleaner
+  - require: {deletion-vectors: 2}
+  - read: {}

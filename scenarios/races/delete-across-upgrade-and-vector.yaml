@@ -1,0 +1,15 @@
+name: delete-across-upgrade-and-vector
+about: A delete prepared on v2 is committed after its file got a deletion vector, and neither delete is lost.
+columns:
+  - {name: id, type: long}
+  - {name: city, type: string}
+steps:
+  - create: {format-version: 2, mode: merge-on-read}
+  - insert: {rows: [[1, Oslo], [2, Lima], [3, null], [4, Pune]]}
+  - race:
+      hold: {delete: {where: {id: 1}}, by: held}
+      meanwhile:
+        - {upgrade: {to: 3}}
+        - {delete: {where: {id: 2}}}
+  - require: {deletion-vectors: 1}
+  - read: {}

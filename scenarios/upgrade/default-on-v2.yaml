@@ -1,0 +1,10 @@
+name: default-on-v2
+about: Adding a column with a default to a v2 table is refused, and does not upgrade it on the side.
+columns:
+  - {name: id, type: long}
+  - {name: city, type: string}
+steps:
+  - create: {format-version: 2, mode: merge-on-read}
+  - insert: {rows: [[1, Oslo], [2, Lima], [3, null], [4, Pune]]}
+  - add-column: {name: score, type: int, default: 7}
+    by: writer
