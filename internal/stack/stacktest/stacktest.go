@@ -1,6 +1,6 @@
-// Package stacktest lets tests use a Docker engine where there is one.
+// Package stacktest gives tests fake services, and a Docker engine where there is one.
 //
-// Without an engine such a test is skipped, unless ICETRIAL_TEST_DOCKER is
+// Without an engine, a test that needs one is skipped, unless ICETRIAL_TEST_DOCKER is
 // "required". ICETRIAL_TEST_NETNS names the network namespace that the engine
 // lives in, if it has its own: published ports exist only there.
 package stacktest
