@@ -59,7 +59,7 @@ func writeAndRead(t *testing.T, running *stack.Stack, namespace string, particip
 	response, err := http.Post(running.FrontURL+"/v1/namespaces", "application/json", strings.NewReader(`{"namespace":["`+namespace+`"]}`))
 	check(t, err)
 	check(t, response.Body.Close())
-	columns := []table.Column{{Name: "city", Type: table.Type{Kind: table.String}}, {Name: "at", Type: table.Type{Kind: table.TimestampTZ}}}
+	columns := []table.Column{{Name: "city", Type: table.Type{Kind: table.String}}, {Name: "at", Type: table.Type{Kind: table.TimestampTz}}}
 	canonical := func(texts ...string) (row table.Row) {
 		for i, text := range texts {
 			value, err := columns[i].Type.Parse(text)

@@ -2,9 +2,11 @@
 package proc
 
 import (
+	"errors"
 	"io"
 	"os"
 	"os/exec"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -17,9 +19,10 @@ exec "$BASH" "$1" 3<&-`
 
 // Group is a script and all that it started.
 type Group struct {
-	pid  int
-	done chan struct{}
-	err  error
+	pid    int
+	done   chan struct{}
+	err    error
+	frozen atomic.Bool
 }
 
 // Start runs `bash script` in dir, sending both of its output streams to output.
@@ -68,11 +71,26 @@ func (g *Group) Kill() error {
 	return nil
 }
 
-// Freeze stops the script's process. The watcher stays awake.
-func (g *Group) Freeze() error { return g.signal(g.pid, syscall.SIGSTOP) }
+// Freeze stops the script's process, and returns once all its threads have stopped. The watcher stays awake.
+func (g *Group) Freeze() error {
+	if g.frozen.Swap(true) {
+		return nil
+	}
+	if err := g.signal(g.pid, syscall.SIGSTOP); err != nil {
+		return err
+	}
+	for {
+		if _, err := syscall.Wait4(g.pid, nil, syscall.WUNTRACED, nil); !errors.Is(err, syscall.EINTR) {
+			return err
+		}
+	}
+}
 
 // Thaw undoes Freeze.
-func (g *Group) Thaw() error { return g.signal(g.pid, syscall.SIGCONT) }
+func (g *Group) Thaw() error {
+	g.frozen.Store(false)
+	return g.signal(g.pid, syscall.SIGCONT)
+}
 
 func (g *Group) signal(target int, signal syscall.Signal) error {
 	select {
