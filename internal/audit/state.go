@@ -106,7 +106,7 @@ func (a *auditor) checkVectorAgainstFile(vector lake.Tracked, task lake.Task) {
 // checkKept reports the rule if positions that were deleted from a data file no longer are.
 func (a *auditor) checkKept(rule, dataFile string, before, now *roaring64.Bitmap) {
 	if kept, all := before.AndCardinality(now), before.GetCardinality(); kept < all {
-		a.in(dataFile).report(rule, "", fmt.Sprint("the earlier deleted positions to stay deleted, all ", all), fmt.Sprint("only ", kept))
+		a.in(dataFile).report(rule, "", plural(int64(all), "deleted row")+" to stay deleted", fmt.Sprint(all-kept, " visible again"))
 	}
 }
 

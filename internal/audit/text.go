@@ -139,7 +139,7 @@ func (r Result) verdict() string {
 	}
 	text := "No rule that was checked is broken."
 	if n := counts[Harm] + counts[Violation]; n > 0 {
-		text = fmt.Sprintf("%s, %d of them with harm to rows, row ids or files.", plural(n, "finding"), counts[Harm])
+		text = fmt.Sprintf("%s: %d with harm to rows, row ids or files.", plural(n, "finding"), counts[Harm])
 	}
 	if counts[Warning] > 0 {
 		text += " " + plural(counts[Warning], "warning") + "."

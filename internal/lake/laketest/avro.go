@@ -19,7 +19,11 @@ func (t *Table) writeAvro(schemaText string, header map[string]string, records [
 		metadata[key] = []byte(value)
 	}
 	var out bytes.Buffer
-	writer, err := ocf.NewWriter(&out, schema, ocf.WithSchema(schemaText), ocf.WithMetadata(metadata), ocf.WithCodec(ocf.DeflateCodec(flate.BestSpeed)))
+	options := []ocf.WriterOpt{ocf.WithSchema(schemaText), ocf.WithMetadata(metadata), ocf.WithSyncMarker([16]byte{1})}
+	if !t.Plain {
+		options = append(options, ocf.WithCodec(ocf.DeflateCodec(flate.BestSpeed)))
+	}
+	writer, err := ocf.NewWriter(&out, schema, options...)
 	t.check(err)
 	for _, record := range records {
 		t.check(writer.Encode(record))

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/uuid"
-
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/lake"
 )
@@ -28,6 +26,8 @@ type Table struct {
 	Meta Object
 	// MetadataLocation is the file that was saved last.
 	MetadataLocation string
+	// Plain leaves Avro files uncompressed, so that a changed byte reaches the decoder.
+	Plain bool
 
 	tb        testing.TB
 	serial    int
@@ -40,7 +40,7 @@ func New(tb testing.TB, version int, columns ...string) *Table {
 	store := &lake.Memory{}
 	t := &Table{Store: store, Put: store.Put, tb: tb, manifests: map[int64][]*manifest{}}
 	t.Meta = Object{
-		"format-version": version, "table-uuid": uuid.NewString(), "location": "s3://lake/t",
+		"format-version": version, "table-uuid": "9c12d441-03fe-4693-9a96-a0705ddf69c1", "location": "s3://lake/t",
 		"last-sequence-number": int64(0), "last-updated-ms": int64(epoch), "last-column-id": 0,
 		"current-schema-id": 0, "default-spec-id": 0, "last-partition-id": 999, "default-sort-order-id": 0,
 		"partition-specs": []Object{{"spec-id": 0, "fields": []Object{}}},

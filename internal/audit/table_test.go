@@ -1,0 +1,160 @@
+package audit_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/icetrial/icetrial/internal/audit"
+	"github.com/icetrial/icetrial/internal/lake/laketest"
+)
+
+var update = flag.Bool("update", false, "rewrite the stored samples and docs/rules.md")
+
+func wantStored(t *testing.T, path string, got []byte) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(path, got, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
+		t.Fatalf("%s is out of date (%v); check the change, then run go test ./internal/audit -update. It would be:\n%s", path, err, got)
+	}
+}
+
+func TestStoredForms(t *testing.T) {
+	x := &trial{Table: laketest.New(t, 2, "id long", "city string"), t: t}
+	signed := func(s object) {
+		maps.Copy(s["summary"].(object), object{"engine-name": "loader\x1b[2J", "engine-version": "1.2", "iceberg-version": "library 3"})
+	}
+	a, b := x.ids(1, 2, 3), x.ids(11, 12)
+	x.Commit(commit{Add: files{a, b}, EditSnapshot: signed})
+	x.Commit(commit{Operation: "delete", Add: files{x.PositionDeletes(a.At(0))}, EditSnapshot: signed})
+	x.Upgrade()
+	x.addColumn("seen timestamp_ns", object{"write-default": "2024-02-29T00:00:00.000000000"})
+	x.Delete(x.Vectors(puffin{}, a.At(1), b.At(0))...)
+	result := x.auditTable(false)
+	// Sizes depend on the Parquet library's version.
+	result.Profile.Data.Bytes, result.Profile.PositionDeletes.Bytes = 1000, 100
+
+	var text bytes.Buffer
+	if err := result.WriteText(&text); err != nil {
+		t.Fatal(err)
+	}
+	wantStored(t, "testdata/result.txt", text.Bytes())
+	stored, err := json.MarshalIndent(result, "", "  ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantStored(t, "testdata/result-1.json", append(stored, '\n'))
+}
+
+func TestRulesPage(t *testing.T) {
+	var page strings.Builder
+	page.WriteString(`# Format rules
+
+The audit applies these rules after every write in a run, and in [icetrial audit](audit.md). Sections are those of the
+Iceberg table spec, or of the Puffin spec where they say so.
+
+- **Level**: MUST and SHOULD are the spec's. MUST\* is not spelt out there, but follows from it or is enforced by the reference
+  code. MAY marks a permitted difference, which is recorded and never fails.
+- **Severity** is the usual one; a finding is milder or worse by what it found. In a run, harm gives ` + "`corrupt`" + ` and a
+  violation ` + "`nonconforming`" + `. Warnings and notes never fail.
+- **Deep** rules read data files or position delete files. A run always applies them; ` + "`audit`" + ` needs ` + "`--deep`" + `.
+
+## Checked
+
+| rule | level | severity | section | what it says | harm |
+|---|---|---|---|---|---|
+`)
+	leftOut := "\n## Left out\n\n| rule | level | section | what it says | why |\n|---|---|---|---|---|\n"
+	for _, r := range audit.Rules() {
+		level := strings.ReplaceAll(r.Level, "*", `\*`)
+		if r.LeftOut != "" {
+			leftOut += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", r.ID, level, r.Section, r.Says, r.LeftOut)
+			continue
+		}
+		if r.Deep {
+			level += ", deep"
+		}
+		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s | %s |\n", r.ID, level, r.Severity, r.Section, r.Says, r.Harm)
+	}
+	wantStored(t, "../../docs/rules.md", []byte(page.String()+leftOut))
+}
+
+func TestOnlyDeepRulesNeedTheData(t *testing.T) {
+	for _, rule := range audit.Rules() {
+		found := slices.ContainsFunc(allCases(), func(c ruleCase) bool {
+			if c.rule != rule.ID || c.severity != rule.Severity {
+				return false
+			}
+			x := newTrial(t, c.version, true)
+			c.build(x)
+			return has(x.auditTable(false).Findings, c.rule, c.severity)
+		})
+		if rule.LeftOut == "" && found == rule.Deep {
+			t.Errorf("%s: deep is %v, and an audit without the data finds it: %v", rule.ID, rule.Deep, found)
+		}
+	}
+}
+
+func TestOtherFormatsAreNeverAPassOnRows(t *testing.T) {
+	x := newTrial(t, 3, false)
+	x.Append(x.Opaque([]byte("ORC"), 1).With("file_format", "ORC"))
+	for _, deep := range []bool{false, true} {
+		if r := x.auditTable(deep); r.Fails() || r.RowsChecked || r.Complete == deep || len(r.NotChecked) != 1 {
+			t.Errorf("ORC, deep %v: %+v", deep, r)
+		}
+	}
+	x.Meta["encryption-keys"] = []object{{"key-id": "k", "encrypted-key-metadata": "a2V5"}}
+	id := x.Commit(commit{Add: files{x.ids(4)}, EditSnapshot: func(s object) { s["key-id"] = "k" }})
+	x.Put(x.Snapshot(id)["manifest-list"].(string), []byte("ciphertext"))
+	if r := x.auditTable(false); r.Fails() || r.Complete {
+		t.Errorf("encrypted: %+v", r)
+	}
+}
+
+func TestManyVectorsAreAllRead(t *testing.T) {
+	x := newTrial(t, 3, false)
+	var data, vectors files
+	for i := range 100 {
+		data = append(data, x.Opaque([]byte("not read"), 5))
+		vectors = append(vectors, x.Vector(data[i].At(1)).With("record_count", int64(2)))
+	}
+	x.Append(data...)
+	x.Delete(vectors...)
+	if r := x.auditTable(false); len(r.Findings) != 100 || !slices.Equal(failing(r.Findings), []string{"dv-cardinality"}) {
+		t.Fatalf("%d findings of %v", len(r.Findings), failing(r.Findings))
+	}
+}
+
+// FuzzAudit replaces one file of a table. The audit must give a result, whatever the file holds.
+func FuzzAudit(f *testing.F) {
+	b, paths := laketest.Sample(f)
+	kinds, originals := slices.Sorted(maps.Keys(paths)), map[string][]byte{}
+	for i, kind := range kinds {
+		originals[kind] = b.Store.Get(paths[kind])
+		for _, mutant := range laketest.Mutations(originals[kind], 40) {
+			f.Add(uint8(i), mutant)
+		}
+	}
+	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
+		kind := kinds[int(which)%len(kinds)]
+		b.Store.Put(paths[kind], bytes.Clone(data))
+		defer b.Store.Put(paths[kind], originals[kind])
+		result, err := audit.Current(t.Context(), b.Store, b.MetadataLocation, true)
+		if err != nil && !strings.Contains(err.Error(), "is newer than") {
+			t.Fatal(err)
+		}
+		if cut := len(data) < len(originals[kind]) && bytes.HasPrefix(originals[kind], data); cut && !result.Fails() {
+			t.Fatalf("a %s file that is cut short passes", kind)
+		}
+	})
+}
