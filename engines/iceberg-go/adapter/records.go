@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -187,7 +186,7 @@ func (s *session) add(b array.Builder, source string, t table.Type, v table.Valu
 		s.addNested(b, source, t, v)
 	default:
 		if extension, ok := b.(interface{ StorageBuilder() array.Builder }); ok {
-			b, source = extension.StorageBuilder(), fmt.Sprintf("%s.(%T).StorageBuilder()", source, b)
+			b, source = extension.StorageBuilder(), source+".(interface{ StorageBuilder() array.Builder }).StorageBuilder()"
 		}
 		data, spelling := s.bytes(t, v)
 		put(s, b, source, data, spelling)
@@ -215,6 +214,6 @@ func (s *session) addNested(b array.Builder, source string, t table.Type, v tabl
 			s.fail(fmt.Errorf("a %T takes no %s", b, t.Kind))
 			return
 		}
-		s.add(child, strings.Join([]string{source, fmt.Sprintf("(%T)", b), method}, "."), t.Child(i), value)
+		s.add(child, fmt.Sprintf("%s.(%T).%s", source, b, method), t.Child(i), value)
 	}
 }
