@@ -51,7 +51,7 @@ func (w *writer) change(t table.Table, op table.Op) string {
 		return w.create(t, op)
 	case table.Insert:
 		var sources []string
-		for _, share := range dialect.Shares(op) {
+		for _, share := range split(op) {
 			sources = append(sources, w.source(share))
 		}
 		return "INSERT INTO " + target + " (" + w.Names(op.Columns) + ") " + strings.Join(sources, " UNION ALL ")
@@ -155,6 +155,26 @@ func (w *writer) repartition(from, to []table.PartitionField) []string {
 		statements = append(statements, alter+" ADD PARTITION FIELD "+transform(f))
 	}
 	return statements
+}
+
+// split cuts an insert into one run of consecutive rows for each file that it asks for.
+func split(op table.Op) []table.Op {
+	total := int64(len(op.Rows))
+	if op.Generate != nil {
+		total = op.Generate.Count
+	}
+	count := max(1, min(int64(op.Files), total))
+	shares := make([]table.Op, count)
+	for i := range count {
+		from, to := total*i/count, total*(i+1)/count
+		shares[i] = op
+		if op.Generate != nil {
+			shares[i].Generate = &table.Generate{From: op.Generate.From + from, Count: to - from}
+		} else {
+			shares[i].Rows = op.Rows[from:to]
+		}
+	}
+	return shares
 }
 
 // source returns the query that gives the rows of an insert or a merge, in one task.

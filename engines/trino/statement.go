@@ -54,9 +54,8 @@ func (w *writer) write(t table.Table, op table.Op) ([]string, error) {
 		session("expire_snapshots_min_retention", "0s")
 	case op.Kind == table.RemoveOrphans:
 		session("remove_orphan_files_min_retention", "0s")
-	case op.Kind == table.Insert && op.Files > 1:
-		// Each branch of the union arrives as a page of its own, and so starts a file.
-		session("target_max_file_size", "1B")
+	case op.Files > 1:
+		return nil, dialect.Unsupported("Trino cannot ask one insert for several files")
 	}
 	statements = append(statements, w.change(t, op))
 	return statements, w.Err
@@ -72,11 +71,7 @@ func (w *writer) change(t table.Table, op table.Op) string {
 	case table.Create:
 		return w.create(t, op)
 	case table.Insert:
-		var sources []string
-		for _, share := range dialect.Shares(op) {
-			sources = append(sources, w.source(share))
-		}
-		return "INSERT INTO " + target + " (" + w.Names(op.Columns) + ") " + strings.Join(sources, " UNION ALL ")
+		return "INSERT INTO " + target + " (" + w.Names(op.Columns) + ") " + w.source(op)
 	case table.Delete:
 		return "DELETE FROM " + target + w.Where(op.Where)
 	case table.Update:

@@ -170,11 +170,8 @@ func (e *engine) query(ctx context.Context, statement string, columns []table.Co
 	return rows, result.Err()
 }
 
-// excuse keeps the lack of a setting or of the geospatial plugin from counting as a fault.
+// excuse keeps the lack of the geospatial plugin from counting as Trino's refusal.
 func (e *engine) excuse(ctx context.Context, t table.Table, op table.Op, err error) error {
-	if setup := new(setupError); op.Files > 1 && errors.As(err, &setup) && setup.name == "INVALID_SESSION_PROPERTY" {
-		return dialect.Unsupported("this release of Trino cannot ask one insert for several files")
-	}
 	if !dialect.Touches(t, op, table.Geometry, table.Geography) {
 		return err
 	}

@@ -154,26 +154,6 @@ func alias(name string, columns []table.Column) string {
 	return name
 }
 
-// Shares cuts an insert into one run of consecutive rows for each file that it asks for.
-func Shares(op table.Op) []table.Op {
-	total := int64(len(op.Rows))
-	if op.Generate != nil {
-		total = op.Generate.Count
-	}
-	count := max(1, min(int64(op.Files), total))
-	shares := make([]table.Op, count)
-	for i := range count {
-		from, to := total*i/count, total*(i+1)/count
-		shares[i] = op
-		if op.Generate != nil {
-			shares[i].Generate = &table.Generate{From: op.Generate.From + from, Count: to - from}
-		} else {
-			shares[i].Rows = op.Rows[from:to]
-		}
-	}
-	return shares
-}
-
 // Script joins statements as they are reported.
 func Script(statements []string) string { return strings.Join(statements, ";\n") }
 

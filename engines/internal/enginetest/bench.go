@@ -1,6 +1,5 @@
-//go:build integration
-
-package dialect_test
+// Package enginetest lets tests put a driver through its paces on real engines.
+package enginetest
 
 import (
 	"crypto/rand"
@@ -14,22 +13,24 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 )
 
-// bench is a namespace that real engines share.
-type bench struct {
+// Bench is a namespace that real engines share.
+type Bench struct {
 	catalog, warehouse, namespace string
-	engines                       map[string]harness.Engine
+	Engines                       map[string]harness.Engine
+	// OnlyV2 skips what needs a v3 table, for engines that know none.
+	OnlyV2 bool
 }
 
-func newBench(t *testing.T, catalog, warehouse string, engines map[string]harness.Engine) *bench {
+func newBench(t *testing.T, catalog, warehouse string, engines map[string]harness.Engine) *Bench {
 	t.Helper()
-	b := &bench{catalog: catalog, warehouse: warehouse, namespace: fresh(), engines: engines}
+	b := &Bench{catalog: catalog, warehouse: warehouse, namespace: fresh(), Engines: engines}
 	b.ask(t, http.MethodPost, "/v1/namespaces", `{"namespace":["`+b.namespace+`"]}`, new(any))
 	return b
 }
 
 func fresh() string { return "t" + strings.ToLower(rand.Text()[:10]) }
 
-func (b *bench) ask(t *testing.T, method, path, body string, reply any) {
+func (b *Bench) ask(t *testing.T, method, path, body string, reply any) {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, b.catalog+path, strings.NewReader(body))
 	if err != nil {
@@ -46,48 +47,54 @@ func (b *bench) ask(t *testing.T, method, path, body string, reply any) {
 	}
 }
 
-// subject is a table, with the engine that writes it.
-type subject struct {
+// Subject is a table, with the engine that writes it.
+type Subject struct {
 	*testing.T
-	*bench
+	*Bench
 	table.Table
-	writer harness.Engine
+	Writer harness.Engine
 }
 
 var mergeOnRead = map[string]string{"write.delete.mode": "merge-on-read", "write.update.mode": "merge-on-read", "write.merge.mode": "merge-on-read"}
 
-func (b *bench) create(t *testing.T, writer string, version int, columns []table.Column, spec ...table.PartitionField) *subject {
+// Create makes a merge-on-read table.
+func (b *Bench) Create(t *testing.T, writer string, version int, columns []table.Column, spec ...table.PartitionField) *Subject {
 	t.Helper()
+	if version > 2 && b.OnlyV2 {
+		t.Skip("needs v3")
+	}
 	name := fresh()
-	s := &subject{T: t, bench: b, writer: b.engines[writer], Table: table.Table{
+	s := &Subject{T: t, Bench: b, Writer: b.Engines[writer], Table: table.Table{
 		Namespace: []string{b.namespace}, Name: name, Columns: columns, PartitionBy: spec, Location: b.warehouse + "/" + b.namespace + "/" + name,
 	}}
-	s.write(table.Op{Kind: table.Create, FormatVersion: version, Properties: mergeOnRead})
+	s.Write(table.Op{Kind: table.Create, FormatVersion: version, Properties: mergeOnRead})
 	return s
 }
 
-func (s *subject) write(op table.Op) {
+// Write makes a change that must succeed.
+func (s *Subject) Write(op table.Op) {
 	s.Helper()
-	if statement, err := s.writer.Write(s.Context(), s.Table, op); err != nil {
+	if statement, err := s.Writer.Write(s.Context(), s.Table, op); err != nil {
 		s.Fatalf("%v\n%.3000s", err, statement)
 	}
 }
 
-func (s *subject) insert(rows ...table.Row) {
+// Insert appends whole rows.
+func (s *Subject) Insert(rows ...table.Row) {
 	s.Helper()
-	s.write(table.Op{Kind: table.Insert, Columns: s.Columns, Rows: rows})
+	s.Write(table.Op{Kind: table.Insert, Columns: s.Columns, Rows: rows})
 }
 
-// expect checks the answers of the named engines, or of all.
-func (s *subject) expect(q table.Query, want []table.Row, readers ...string) {
+// Expect checks the answers of the named engines, or of all.
+func (s *Subject) Expect(q table.Query, want []table.Row, readers ...string) {
 	s.Helper()
 	if q.Columns == nil {
 		q.Columns = s.Columns
 	}
 	if q.Count {
-		q.Columns = columns("count", "long")
+		q.Columns = Columns("count", "long")
 	}
-	for name, engine := range s.engines {
+	for name, engine := range s.Engines {
 		if len(readers) > 0 && !slices.Contains(readers, name) {
 			continue
 		}
@@ -126,32 +133,34 @@ type snapshot struct {
 	Summary map[string]string `json:"summary"`
 }
 
-type metadata struct {
+// Metadata is what tests look at in a table's metadata.
+type Metadata struct {
 	FormatVersion int               `json:"format-version"`
 	Current       int64             `json:"current-snapshot-id"`
 	Snapshots     []snapshot        `json:"snapshots"`
 	Properties    map[string]string `json:"properties"`
 }
 
-func (s *subject) metadata() metadata {
+// Metadata asks the catalog.
+func (s *Subject) Metadata() Metadata {
 	s.Helper()
-	var reply struct{ Metadata metadata }
+	var reply struct{ Metadata Metadata }
 	s.ask(s.T, http.MethodGet, "/v1/namespaces/"+s.namespace+"/tables/"+s.Table.Name, "", &reply)
 	return reply.Metadata
 }
 
-// expectSummary checks one figure that the last commit gave for itself.
-func (s *subject) expectSummary(key, want string) {
+// ExpectSummary checks one figure that the last commit gave for itself.
+func (s *Subject) ExpectSummary(key, want string) {
 	s.Helper()
-	m := s.metadata()
+	m := s.Metadata()
 	current := m.Snapshots[slices.IndexFunc(m.Snapshots, func(s snapshot) bool { return s.ID == m.Current })]
 	if got := current.Summary[key]; got != want {
 		s.Errorf("%s is %q, want %q, in %v", key, got, want, current.Summary)
 	}
 }
 
-// columns takes names and types in turn.
-func columns(words ...string) []table.Column {
+// Columns takes names and types in turn.
+func Columns(words ...string) []table.Column {
 	var list []table.Column
 	for pair := range slices.Chunk(words, 2) {
 		t, err := table.ParseType(pair[1])
@@ -163,8 +172,8 @@ func columns(words ...string) []table.Column {
 	return list
 }
 
-// rows takes one text for each row, with a space between values.
-func rows(lines ...string) []table.Row {
+// Rows takes one text for each row, with a space between values.
+func Rows(lines ...string) []table.Row {
 	list := make([]table.Row, len(lines))
 	for i, line := range lines {
 		for word := range strings.FieldsSeq(line) {
@@ -178,8 +187,10 @@ func rows(lines ...string) []table.Row {
 	return list
 }
 
-func where(c table.Column, is table.Comparison, values ...table.Value) table.Predicate {
-	return table.Predicate{{Field: field(c), Is: is, Values: values}}
+// Where tests one column.
+func Where(c table.Column, is table.Comparison, values ...table.Value) table.Predicate {
+	return table.Predicate{{Field: Field(c), Is: is, Values: values}}
 }
 
-func field(c table.Column) table.Field { return table.Field{Path: []string{c.Name}, Type: c.Type} }
+// Field refers to a whole column.
+func Field(c table.Column) table.Field { return table.Field{Path: []string{c.Name}, Type: c.Type} }

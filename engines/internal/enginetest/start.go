@@ -1,6 +1,4 @@
-//go:build integration
-
-package dialect_test
+package enginetest
 
 import (
 	"testing"
@@ -10,7 +8,8 @@ import (
 	"github.com/icetrial/icetrial/internal/stack"
 )
 
-func start(t *testing.T, refs ...string) *bench {
+// Start runs the engines, given as NAME[@VERSION], until the test ends.
+func Start(t *testing.T, refs ...string) *Bench {
 	t.Helper()
 	registry, err := engines.Load()
 	if err != nil {

@@ -1,6 +1,4 @@
-//go:build integration
-
-package dialect_test
+package enginetest
 
 import (
 	"fmt"
@@ -12,27 +10,6 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 )
-
-// TestRealEngines has each engine write and both read, so that a mistake that
-// a driver makes in both directions cannot hide.
-func TestRealEngines(t *testing.T) {
-	exercise(t, start(t, "spark", "trino"))
-}
-
-func exercise(t *testing.T, b *bench) {
-	t.Helper()
-	for _, writer := range []string{"spark", "trino"} {
-		t.Run(writer, func(t *testing.T) {
-			t.Parallel()
-			for name, test := range map[string]func(*testing.T, *bench, string){
-				"edge values": edgeValues, "hostile text": hostileText, "history": history, "evolution": evolution,
-				"files": files, "errors": refusals,
-			} {
-				t.Run(name, func(t *testing.T) { test(t, b, writer) })
-			}
-		})
-	}
-}
 
 // Each group is a table, with a column for each list: a type, then its values.
 var edgeGroups = []struct {
@@ -88,19 +65,20 @@ var edgeGroups = []struct {
 	}},
 }
 
-func edgeValues(t *testing.T, b *bench, writer string) {
+// EdgeValues inserts and merges the extreme values of every type.
+func EdgeValues(t *testing.T, b *Bench, writer string) {
 	for _, group := range edgeGroups {
 		if group.engines != nil && !slices.Contains(group.engines, writer) {
 			continue
 		}
 		t.Run(group.name, func(t *testing.T) {
-			schema, all := columns("id", "int"), make([]table.Row, 8)
+			schema, all := Columns("id", "int"), make([]table.Row, 8)
 			for i := range all {
 				all[i] = make(table.Row, 1+len(group.columns))
 				all[i][0] = table.Text(strconv.Itoa(i))
 			}
 			for j, column := range group.columns {
-				schema = append(schema, columns(fmt.Sprint("c", j), column[0])...)
+				schema = append(schema, Columns(fmt.Sprint("c", j), column[0])...)
 				for i, text := range column[1:] {
 					var err error
 					if all[i][j+1], err = schema[j+1].Type.Parse(text); err != nil {
@@ -112,17 +90,17 @@ func edgeValues(t *testing.T, b *bench, writer string) {
 			if group.creator != "" {
 				creator = group.creator
 			}
-			s := b.create(t, creator, group.version, schema)
-			s.writer = b.engines[writer]
-			s.insert(all...)
-			s.expect(table.Query{}, all, group.engines...)
+			s := b.Create(t, creator, group.version, schema)
+			s.Writer = b.Engines[writer]
+			s.Insert(all...)
+			s.Expect(table.Query{}, all, group.engines...)
 
 			// A merge spells the same values in another place.
 			for i := range all {
 				all[i][0] = table.Text(strconv.Itoa(len(all) - 1 - i))
 			}
-			s.write(table.Op{Kind: table.Merge, Columns: schema, Key: []table.Field{field(schema[0])}, Rows: all})
-			s.expect(table.Query{}, all, writer)
+			s.Write(table.Op{Kind: table.Merge, Columns: schema, Key: []table.Field{Field(schema[0])}, Rows: all})
+			s.Expect(table.Query{}, all, writer)
 		})
 	}
 }
@@ -131,7 +109,8 @@ var hostilePieces = []string{
 	"'", `"`, "`", `\`, `\\'`, "${x}", "${env:HOME}", "--", "/*", "*/", ";", "?", ":p", "%s", " ", ".", ",", "(", "select", "null", "é", "中", "😀",
 }
 
-func hostileText(t *testing.T, b *bench, writer string) {
+// HostileText uses seeded random names and values that are made of SQL's own punctuation.
+func HostileText(t *testing.T, b *Bench, writer string) {
 	random := rand.New(rand.NewPCG(1, 2))
 	text := func(pieces []string) (out string) {
 		for range 1 + random.IntN(5) {
@@ -146,7 +125,7 @@ func hostileText(t *testing.T, b *bench, writer string) {
 	}
 	var schema []table.Column
 	for _, name := range names {
-		schema = append(schema, columns(name, "string")...)
+		schema = append(schema, Columns(name, "string")...)
 	}
 	all := make([]table.Row, 12)
 	for i := range all {
@@ -155,12 +134,12 @@ func hostileText(t *testing.T, b *bench, writer string) {
 		}
 	}
 	last := len(schema) - 1
-	s := b.create(t, writer, 2, schema, table.PartitionField{Column: names[last], Transform: "bucket", Width: 2})
-	s.insert(all[:10]...)
-	s.write(table.Op{Kind: table.Delete, Where: where(schema[3], table.In, all[0][3], all[1][3])})
-	s.write(table.Op{Kind: table.Update, Where: where(schema[4], table.Eq, all[2][4]), Set: []table.Assignment{{Column: schema[5], Value: all[0][5]}}})
+	s := b.Create(t, writer, 2, schema, table.PartitionField{Column: names[last], Transform: "bucket", Width: 2})
+	s.Insert(all[:10]...)
+	s.Write(table.Op{Kind: table.Delete, Where: Where(schema[3], table.In, all[0][3], all[1][3])})
+	s.Write(table.Op{Kind: table.Update, Where: Where(schema[4], table.Eq, all[2][4]), Set: []table.Assignment{{Column: schema[5], Value: all[0][5]}}})
 	all[2][5], all[9][6] = all[0][5], all[0][6]
-	s.write(table.Op{Kind: table.Merge, Columns: schema, Key: []table.Field{field(schema[1]), field(schema[last])}, Rows: all[9:]})
-	s.expect(table.Query{}, all[2:])
-	s.expect(table.Query{Where: where(schema[last], table.Eq, all[3][last])}, all[3:4], writer)
+	s.Write(table.Op{Kind: table.Merge, Columns: schema, Key: []table.Field{Field(schema[1]), Field(schema[last])}, Rows: all[9:]})
+	s.Expect(table.Query{}, all[2:])
+	s.Expect(table.Query{Where: Where(schema[last], table.Eq, all[3][last])}, all[3:4], writer)
 }
