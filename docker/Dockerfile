@@ -1,5 +1,5 @@
 # Builds the image of any service from its recipe. The context holds recipe.sh,
-# extra-ca.pem (maybe empty) and source/, the files that key the install.
+# extra-ca.pem (maybe empty) and source/, the service's directory.
 # The base image must have bash, coreutils, glibc and micromamba.
 ARG BASE_IMAGE
 FROM ${BASE_IMAGE}

@@ -43,6 +43,13 @@ maven() (
     [ -s "$store" ] || _java_trust_store "$store" || exit
     export JDK_JAVA_OPTIONS="${JDK_JAVA_OPTIONS:-} \"-Djavax.net.ssl.trustStore=$store\""
   fi
+  # Maven ignores the usual proxy variables. A proxy that needs a password belongs in its settings.xml.
+  if [[ ${HTTPS_PROXY:-${https_proxy:-}} =~ ^(http://)?([^:/@]+):([0-9]+)/?$ ]]; then
+    direct=",${NO_PROXY:-${no_proxy:-}}"
+    direct=${direct// /} direct=${direct//,./,} direct="localhost${direct%,}"
+    set -- -Daether.connector.http.useSystemProperties=true "-Dhttps.proxyHost=${BASH_REMATCH[2]}" \
+      "-Dhttps.proxyPort=${BASH_REMATCH[3]}" "-Dhttp.nonProxyHosts=${direct//,/|*}" "$@"
+  fi
   # --update-snapshots stops Maven from remembering an outage as "not found".
   mvn --batch-mode --no-transfer-progress --update-snapshots \
     "-Dmaven.repo.local=$ICETRIAL_DOWNLOADS/maven" \

@@ -4,7 +4,9 @@ package config
 
 import (
 	"crypto/tls"
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -99,11 +101,21 @@ func Load(path string) (*File, error) {
 			MountInstalls: strings.EqualFold(os.Getenv("ICETRIAL_DOCKER_MOUNT_INSTALLS"), "true"),
 		},
 	}
-	if path == "" {
+	if path != "" {
+		if err := read(path, file); err != nil {
+			return nil, err
+		}
+	}
+	if file.ExtraCA == "" {
 		return file, nil
 	}
-	if err := read(path, file); err != nil {
-		return nil, err
+	_, err := readCertificates(file.ExtraCA)
+	if err == nil {
+		// Recipes run in another folder.
+		file.ExtraCA, err = filepath.Abs(file.ExtraCA)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("ICETRIAL_EXTRA_CA: %w", err)
 	}
 	return file, nil
 }

@@ -117,3 +117,10 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestExtraAuthorityFromTheEnvironmentIsChecked(t *testing.T) {
+	t.Setenv("ICETRIAL_EXTRA_CA", "testdata/v1.yaml")
+	if _, err := Load(""); err == nil || !strings.Contains(err.Error(), "ICETRIAL_EXTRA_CA: testdata/v1.yaml holds no certificate") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -3,6 +3,7 @@ package config
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -178,9 +179,15 @@ func (r *reader) tls(n yamlfile.Node, keys ...string) *TLS {
 }
 
 func (r *reader) certificates(n yamlfile.Node) []byte {
-	path := r.path(n)
-	pem, err := os.ReadFile(path)
+	pem, err := readCertificates(r.path(n))
 	r.require(err == nil, n, "%v", err)
-	r.require(x509.NewCertPool().AppendCertsFromPEM(pem), n, "%s holds no certificate in PEM form", path)
 	return pem
+}
+
+func readCertificates(path string) ([]byte, error) {
+	pem, err := os.ReadFile(path)
+	if err == nil && !x509.NewCertPool().AppendCertsFromPEM(pem) {
+		err = fmt.Errorf("%s holds no certificate in PEM form", path)
+	}
+	return pem, err
 }

@@ -25,6 +25,10 @@ func init() {
 		})
 		if err == nil {
 			fmt.Println("healthy:", s.Healthy(context.Background()), "as root:", os.Getuid() == 0)
+			if filler := os.Getenv("TEST_FILL"); filler != "" {
+				_ = exec.Command("cp", "--sparse=never", "/dev/zero", filler).Run()
+				fmt.Println("once full:", s.Healthy(context.Background()))
+			}
 			err = s.Close()
 		}
 		fmt.Println("error:", err)
@@ -76,15 +80,15 @@ func TestOrdinaryUserInstallsAndRepairsInAPathWithSpaces(t *testing.T) {
 	}
 }
 
-func TestFullDiskIsNamedAndDoesNotSpoilTheCache(t *testing.T) {
+func TestFullDiskIsNamedInAnInstallAndInARun(t *testing.T) {
 	if output, err := exec.Command("unshare", "--map-root-user", "--mount", "true").CombinedOutput(); err != nil {
 		t.Skipf("skipped: cannot make a mount namespace for a small disk: %v: %s", err, output)
 	}
 	dir := t.TempDir()
 	output := outputOf(t, exec.CommandContext(t.Context(), "unshare", "--map-root-user", "--mount", "bash", "-ec",
-		`mount -t tmpfs -o size=40m small "$1"; "$0"; echo ===; mount -o remount,size=2g "$1"; "$0"`, os.Args[0], dir), "ICETRIAL_CACHE="+dir)
+		`mount -t tmpfs -o size=40m small "$1"; "$0"; echo ===; mount -o remount,size=1500m "$1"; TEST_FILL="$1/filler" "$0"`, os.Args[0], dir), "ICETRIAL_CACHE="+dir)
 	full, roomy, _ := strings.Cut(output, "===\n")
-	if !strings.Contains(full, "The disk that holds "+dir+" is full") || !strings.HasSuffix(roomy, "error: <nil>\n") {
+	if !strings.Contains(full, "the disk that holds "+dir+" is full") || !strings.Contains(roomy, "healthy: <nil>") || !strings.Contains(roomy, "once full: the disk that holds") {
 		t.Error(output)
 	}
 }

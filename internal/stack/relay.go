@@ -53,6 +53,7 @@ func (s *Stack) startRelay(ctx context.Context, f *front) error {
 	if err != nil {
 		return err
 	}
+	s.relay = started
 	listen := func(lane int) net.Listener {
 		listener := newLane(loopback(started.port), token, lane)
 		s.onClose(listener.Close)
@@ -64,6 +65,13 @@ func (s *Stack) startRelay(ctx context.Context, f *front) error {
 	if relaysStore(s.options) {
 		endpoint, _ := url.Parse(s.options.Config.Store.Endpoint)
 		go splice(listen(storeLane), net.JoinHostPort(endpoint.Hostname(), cmp.Or(endpoint.Port(), "80")))
+	}
+	return nil
+}
+
+func (s *Stack) checkRelay() error {
+	if s.relay != nil && !s.relay.Alive() {
+		return errors.New("the relay, through which containers reach the catalog, has ended")
 	}
 	return nil
 }

@@ -89,6 +89,11 @@ func exercise(t *testing.T, runtime string) *Stack {
 		check(t, s.Service(name).Restart(t.Context()))
 	}
 	wantStatus(http.StatusOK, http.MethodGet, s.FrontURL+"/v1/namespaces/n/tables/t", "")
+	if relay := s.Service(relayName); runtime == "docker" {
+		check(t, relay.Kill())
+		wantError(t, s.Healthy(t.Context()), "relay")
+		check(t, relay.Restart(t.Context()))
+	}
 	check(t, s.Service("fake").Freeze())
 	check(t, s.Engines[0].Restart(t.Context()))
 	check(t, s.Close())

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"os"
 	"slices"
 	"sync"
@@ -84,6 +85,7 @@ type Stack struct {
 	runtime runtime
 	// storeInside is the store's endpoint as services see it.
 	storeInside string
+	relay       *Service
 
 	mu       sync.Mutex
 	services []*Service
@@ -99,6 +101,9 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 		return nil, err
 	}
 	if err := s.start(ctx); err != nil {
+		if s.run != nil {
+			err = errors.Join(err, s.run.CheckRoom())
+		}
 		return nil, s.redact(errors.Join(err, s.Close()))
 	}
 	return s, nil
@@ -171,6 +176,12 @@ func open(ctx context.Context, options Options) (*Stack, error) {
 	}
 	s := &Stack{options: options, Runtime: "attached"}
 	s.secrets.Add(options.Config.Secrets...)
+	for _, name := range []string{"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"} {
+		if proxy, err := url.Parse(os.Getenv(name)); err == nil {
+			password, _ := proxy.User.Password()
+			s.secrets.Add(password)
+		}
+	}
 	if options.LogDir != "" {
 		if err := os.MkdirAll(options.LogDir, 0o755); err != nil {
 			return nil, err
@@ -241,14 +252,15 @@ func await(ctx context.Context, signals ...chan struct{}) error {
 // healthLimit is how long the store or the catalog may take over a trivial request.
 const healthLimit = 15 * time.Second
 
-// Healthy returns nil if the store and the catalog both answer now.
+// Healthy returns nil if the store and the catalog both answer now, and nothing
+// else of ours stands between an engine and its work.
 func (s *Stack) Healthy(ctx context.Context) error {
 	var storeErr error
 	var group sync.WaitGroup
-	group.Go(func() { storeErr = s.Store.check(ctx) })
+	group.Go(func() { storeErr = errors.Join(s.Store.check(ctx), s.checkRoom(ctx)) })
 	catalogErr := s.Catalog.check(ctx)
 	group.Wait()
-	return s.redact(errors.Join(storeErr, catalogErr))
+	return s.redact(errors.Join(storeErr, catalogErr, s.checkRelay()))
 }
 
 // Secrets returns every key, token and password known so far, longest first.

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -115,6 +116,27 @@ func (s Store) check(ctx context.Context) error {
 		return fmt.Errorf("the store at %s cannot list %s: %w", s.Endpoint, s.Location(), err)
 	}
 	return nil
+}
+
+// checkRoom finds a full disk. A store on one still answers, and the engines
+// whose writes it turns away would seem to be at fault.
+func (s *Stack) checkRoom(ctx context.Context) error {
+	if s.run != nil {
+		if err := s.run.CheckRoom(); err != nil {
+			return err
+		}
+	}
+	if s.Store.Attached {
+		return nil
+	}
+	// In Docker, the store's disk may be another than the cache's.
+	ctx, cancel := context.WithTimeout(ctx, healthLimit)
+	defer cancel()
+	const probe, size = "icetrial-health/probe", 64 << 10
+	if _, err := s.Store.Client.PutObject(ctx, s.Store.Bucket, probe, bytes.NewReader(make([]byte, size)), size, minio.PutObjectOptions{}); err != nil {
+		return fmt.Errorf("the store at %s takes no writes: %w", s.Store.Endpoint, err)
+	}
+	return s.Store.Client.RemoveObject(ctx, s.Store.Bucket, probe, minio.RemoveObjectOptions{})
 }
 
 func storeKeys(region, accessKey, secretKey string) map[string]string {

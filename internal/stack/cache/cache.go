@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -54,6 +55,13 @@ func (c *Cache) path(parts ...string) string {
 
 func (c *Cache) advise(err error) error {
 	return fmt.Errorf("cannot write to the cache in %s: %w; make room there, or set ICETRIAL_CACHE to another folder", c.Dir, err)
+}
+
+// FreeBytes is the room left on the cache's disk.
+func (c *Cache) FreeBytes() (uint64, error) {
+	var stat syscall.Statfs_t
+	err := syscall.Statfs(c.Dir, &stat)
+	return stat.Bavail * uint64(stat.Bsize), err
 }
 
 const lockPoll = 100 * time.Millisecond

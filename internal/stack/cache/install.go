@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -79,7 +78,8 @@ func (r *Run) Install(ctx context.Context, recipe Recipe) (Install, error) {
 	}
 	// Packages record their own location, so the recipe works in place, and the inventory comes last.
 	if err := r.runRecipe(ctx, recipe, prefix); err != nil {
-		err = r.cache.blameDisk(err)
+		// Package clients report a full disk in many obscure ways.
+		err = errors.Join(err, r.CheckRoom())
 		_ = removeAll(prefix)
 		return Install{}, err
 	}
@@ -152,21 +152,6 @@ func prepareFolders(s *service.Service, scratch, prefix string) error {
 		source.Write(filepath.Join(scratch, "source")),
 		service.Files{"recipe.sh": library}.Write(scratch),
 	)
-}
-
-// FreeBytes is the room left on the cache's disk.
-func (c *Cache) FreeBytes() (uint64, error) {
-	var stat syscall.Statfs_t
-	err := syscall.Statfs(c.Dir, &stat)
-	return stat.Bavail * uint64(stat.Bsize), err
-}
-
-// blameDisk names a full disk, which package clients report in many obscure ways.
-func (c *Cache) blameDisk(err error) error {
-	if free, statErr := c.FreeBytes(); statErr == nil && free < 64<<20 {
-		return fmt.Errorf("%w\nThe disk that holds %s is full: make room, or set ICETRIAL_CACHE to another folder", err, c.Dir)
-	}
-	return err
 }
 
 // removeInstall removes the inventory first, so that an interruption leaves nothing that looks whole.

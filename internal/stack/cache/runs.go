@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -46,6 +47,17 @@ func (c *Cache) NewRun(ctx context.Context) (*Run, error) {
 // Close removes the folder and ends the run.
 func (r *Run) Close() error {
 	return errors.Join(r.cache.RemoveRun(r.ID), r.alive.Close(), r.using.Close())
+}
+
+// leastRoom is the free space below which some write has probably failed already.
+const leastRoom = 64 << 20
+
+// CheckRoom returns an error if the run's disk is as good as full.
+func (r *Run) CheckRoom() error {
+	if free, err := r.cache.FreeBytes(); err == nil && free < leastRoom {
+		return fmt.Errorf("the disk that holds %s is full: make room, or set ICETRIAL_CACHE to another folder", r.cache.Dir)
+	}
+	return nil
 }
 
 // Live reports whether a process still holds the run. In doubt, it does.
