@@ -138,7 +138,6 @@ func (s *auditStack) replay(t *testing.T, afterwards []string, writes ...audited
 		if got := brokenRules(result.Findings); !slices.Equal(got, want) || status != min(len(want), statusFindings) {
 			t.Errorf("audit %s gave status %d and %v, want %v\n%s", deep, status, got, want, out)
 		}
-		t.Logf("writers: %+v", result.Profile.Writers)
 	}
 }
 
@@ -147,11 +146,11 @@ func TestAuditFindsRealDamage(t *testing.T) {
 	shared := []auditedWrite{{"trino", createAt(3), nil}, {"trino", insertIDs(1, 4), nil}, {"trino", insertIDs(11, 4), nil}, {"trino", deleteIDs(1, 11), nil}}
 	t.Run("a sound history", func(t *testing.T) {
 		s.replay(t, nil, auditedWrite{"trino", createAt(2), nil}, auditedWrite{"duckdb", insertIDs(1, 4), nil}, auditedWrite{"trino", deleteIDs(1), nil},
-			auditedWrite{"trino", upgradeToV3, nil}, auditedWrite{"trino", deleteIDs(2), nil}, auditedWrite{"duckdb", mergeID("3"), nil},
+			auditedWrite{"trino", upgradeToV3, nil}, auditedWrite{"trino", deleteIDs(2), nil}, auditedWrite{"iceberg-go", insertIDs(5, 1), nil}, auditedWrite{"trino", mergeID("3"), nil},
 			auditedWrite{"trino", table.Op{Kind: table.Compact}, nil})
 	})
 	t.Run("sibling-vector", func(t *testing.T) {
-		lost := []string{"dv-kept"}
+		lost := []string{"deletes-no-row-id", "dv-kept"}
 		s.replay(t, lost, append(slices.Clip(shared), auditedWrite{"duckdb", deleteIDs(2), lost}, auditedWrite{"trino", insertIDs(21, 1), nil})...)
 	})
 	t.Run("expiry-loses-puffin", func(t *testing.T) {

@@ -51,12 +51,14 @@ func Commit(ctx context.Context, c Change) (Report, error) {
 	for _, f := range c.Standing {
 		known[f.Key()] = f
 		if _, again := a.index[f.Key()]; !again && a.stillShows(f) {
+			f.Past = true
 			report.Standing = append(report.Standing, f)
 		}
 	}
 	for _, f := range a.findings {
 		old, had := known[f.Key()]
-		if had && old.Severity.rank() <= f.Severity.rank() {
+		_, inNewSnapshot := a.version[f.Snapshot]
+		if had && old.Severity.rank() <= f.Severity.rank() && (!old.Past || !inNewSnapshot) {
 			f.Catalog = old.Catalog
 		} else {
 			f.Catalog = requested.blamesCatalog(f, c)

@@ -73,6 +73,26 @@ func TestStandingFindingsSurviveAFork(t *testing.T) {
 	wantFailing(t, second.Standing, "puffin-container")
 }
 
+func TestDamageThatWasRepairedCanBeDoneAnew(t *testing.T) {
+	x := newTrial(t, 3, true)
+	x.Delete(x.Vector(x.a.At(0)))
+	var standing []audit.Finding
+	for _, step := range []struct{ damages, isNew bool }{{true, true}, {true, false}, {false, false}, {true, true}} {
+		x.step()
+		x.Commit(commit{Add: files{x.ids(4)}, EditList: func(list []object) {
+			for _, manifest := range list {
+				if manifest["content"] == 1 && step.damages {
+					manifest["first_row_id"] = 0
+				}
+			}
+		}})
+		report := x.audit(standing...)
+		if standing = report.Standing; has(report.New, "deletes-no-row-id", violation) != step.isNew {
+			t.Fatalf("%+v gave %v", step, report.New)
+		}
+	}
+}
+
 func (x *trial) expireAllButCurrent() {
 	snapshots := x.Meta["snapshots"].([]object)
 	x.Meta["snapshots"] = snapshots[len(snapshots)-1:]

@@ -40,6 +40,9 @@ type Finding struct {
 	Snapshot int64 `json:"snapshot,omitempty"`
 	// Subject is what is damaged, where File would change from commit to commit.
 	Subject string `json:"subject,omitempty"`
+	// Past is set on a standing finding that the latest audit did not meet again.
+	// A new snapshot that repeats it breaks the rule anew.
+	Past bool `json:"past,omitempty"`
 	// Catalog is set when the stored metadata departs from the recorded request.
 	Catalog bool `json:"catalog,omitempty"`
 }

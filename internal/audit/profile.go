@@ -139,7 +139,10 @@ func (a *auditor) writers() []Writer {
 	counts, lookups := map[Writer]int{}, 0
 	for _, s := range slices.Backward(inCommitOrder(a.table)) {
 		w := Writer{Name: s.Summary["engine-name"], Version: s.Summary["engine-version"], Library: s.Summary["iceberg-version"]}
-		if w.Name == "" && w.Library == "" && lookups < maxWriterLookups {
+		if w.Name == "" {
+			w.Name, w.Library = w.Library, ""
+		}
+		if w.Name == "" && lookups < maxWriterLookups {
 			w.Name = a.createdBy(s)
 			lookups++
 		}
