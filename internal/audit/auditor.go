@@ -34,7 +34,9 @@ type auditor struct {
 	records   map[listRecord]bool   // those that have been compared with their manifests
 	vectors   []vectorCheck
 	dataRows  map[lake.FileKey]int64 // the rows of each vector's data file
-	handedOut map[int64]int64        // row ids, by snapshot
+	// idsEnd is above every row id met so far, and idsBefore above those of earlier snapshots.
+	idsEnd, idsBefore int64
+	handedOut         map[int64]int64 // row ids, by snapshot
 	// departed holds the ids of rows that left. An engine may delete in one snapshot and insert in the next.
 	departed roaring64.Bitmap
 
@@ -158,7 +160,7 @@ func (a *auditor) checkSnapshots(depthOf func(*lake.Snapshot) depth) {
 		if a.stopped() {
 			return
 		}
-		a.snapshot = s.ID
+		a.snapshot, a.idsBefore = s.ID, a.idsEnd
 		v := a.view(s)
 		if v == nil {
 			continue

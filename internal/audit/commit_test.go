@@ -57,6 +57,19 @@ func TestRepeatedIDsBlameTheWriterWhoLeftTheCounterLow(t *testing.T) {
 	wantFailing(t, x.audit().New) // even if the caller has lost the earlier findings
 }
 
+func TestAFirstRowIDThatIsTooHighHarmsNoRow(t *testing.T) {
+	x := newTrial(t, 3, true)
+	x.Append(x.ids(4))
+	x.Commit(commit{Add: files{x.ids(5)}, EditSnapshot: func(s object) { s["first-row-id"] = 10 }})
+	x.Append(x.ids(6))
+	for _, findings := range [][]audit.Finding{x.audit().New, x.auditTable(true).Findings} {
+		wantFailing(t, findings, "manifest-row-id-ranges", "snapshot-first-row-id")
+		if len(findings) != 2 || findings[0].Severity != violation {
+			t.Fatalf("%+v", findings)
+		}
+	}
+}
+
 func TestStandingFindingsSurviveAFork(t *testing.T) {
 	x := newTrial(t, 3, true)
 	x.Delete(x.Vectors(puffin{File: func(file []byte) []byte { return file[:len(file)-1] }}, x.a.At(0))...)

@@ -54,6 +54,7 @@ func (a *auditor) checkEntry(s *lake.Snapshot, f lake.Tracked) {
 	case f.Content == lake.PositionDeletes && f.SortOrderID.Set:
 		a.inEntry(f).as(Warning).report("position-delete-sorted", "sort_order_id", "null for "+f.Path, f.SortOrderID)
 	case f.Content == lake.Data && f.FirstRowID.Set && f.Rows > 0:
+		a.idsEnd = max(a.idsEnd, f.FirstRowID.Value+f.Rows)
 		a.checkBelowNext(f.FirstRowID.Value + f.Rows - 1)
 	}
 }

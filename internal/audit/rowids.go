@@ -60,10 +60,11 @@ func (a *auditor) assignedEarlier(c *change, m *lake.Listed) bool {
 	return c.parent == nil || c.carried[m.Path] == nil || len(a.table.Refs) > 1 || a.manifests[listing{m.Path, m.FirstRowID}] != s.ID
 }
 
-// collides tells a manifest that takes other rows' ids from one that is merely out of order in its list.
+// collides tells a manifest that takes other rows' ids from one that is merely out of
+// order in its list, or below a first-row-id that is itself too high.
 func (a *auditor) collides(c *change, m *lake.Listed) bool {
 	start := m.FirstRowID.Value
-	if start < c.now.Snapshot.FirstRowID.Value {
+	if start < a.idsBefore {
 		return true
 	}
 	end := start + m.Manifest.InheritingRows()

@@ -34,7 +34,7 @@ func (a *auditor) checkTransition(before, after *lake.Table, requested requests)
 		at.report("sequence-monotonic", "last-sequence-number", fmt.Sprint("at least ", before.LastSequenceNumber), after.LastSequenceNumber)
 	}
 
-	sequence, nextRowID := before.LastSequenceNumber, before.NextRowID
+	sequence, counter := before.LastSequenceNumber, rowCounter{before.NextRowID, before.NextRowID}
 	for _, s := range inCommitOrder(after) {
 		if old := before.Snapshot(s.ID); old != nil {
 			if field := differs(old, s); field != "" {
@@ -50,12 +50,7 @@ func (a *auditor) checkTransition(before, after *lake.Table, requested requests)
 			in.report("sequence-monotonic", "sequence-number", fmt.Sprint("more than ", sequence), s.SequenceNumber)
 		}
 		if version >= 3 && s.FirstRowID.Set {
-			// An upgrade need not start at 0, and a skipped number may be a snapshot that came and went.
-			exact := nextRowID.Set && s.SequenceNumber.Value == sequence+1
-			if low := s.FirstRowID.Value < nextRowID.Value; low || exact && s.FirstRowID != nextRowID {
-				in.harmIf(low).report("snapshot-first-row-id", "first-row-id", nextRowID.Value, s.FirstRowID)
-			}
-			nextRowID = lake.Optional{Value: s.FirstRowID.Value + s.AddedRows.Value, Set: s.AddedRows.Set}
+			counter.check(in, s, s.SequenceNumber.Value == sequence+1)
 		}
 		sequence = max(sequence, s.SequenceNumber.Value)
 	}
@@ -70,6 +65,24 @@ func (a *auditor) checkTransition(before, after *lake.Table, requested requests)
 		step.to = lake.Optional{}
 	}
 	return step
+}
+
+// rowCounter follows next-row-id through the snapshots of one commit. After a
+// first-row-id that is too high, a catalog may continue from either value.
+type rowCounter struct{ byAddedRows, byLastSnapshot lake.Optional }
+
+// check needs to know if s is the very next snapshot: a skipped number may be one that came and went.
+func (c *rowCounter) check(at site, s *lake.Snapshot, consecutive bool) {
+	first, known := s.FirstRowID, c.byAddedRows.Set // unknown after an upgrade, which need not start at 0
+	low := first.Value < c.byAddedRows.Value
+	if low || known && consecutive && first != c.byAddedRows && first != c.byLastSnapshot {
+		at.harmIf(low && s.AddedRows.Value > 0).report("snapshot-first-row-id", "first-row-id", c.byAddedRows.Value, first)
+	}
+	if !known || !consecutive {
+		c.byAddedRows = first
+	}
+	c.byAddedRows = lake.Optional{Value: c.byAddedRows.Value + s.AddedRows.Value, Set: s.AddedRows.Set}
+	c.byLastSnapshot = lake.Some(first.Value + s.AddedRows.Value)
 }
 
 // versionOf returns the format version under which a snapshot was added, in a step that may also upgrade.
