@@ -87,8 +87,12 @@ func (r *reader) catalog(n yamlfile.Node) *Catalog {
 		return nil
 	}
 	f := r.fields(n, "url!", "warehouse", "version", "token", "oauth2", "headers", "tls")
+	return r.catalogAt(f["url"], f)
+}
+
+func (r *reader) catalogAt(address yamlfile.Node, f map[string]yamlfile.Node) *Catalog {
 	c := &Catalog{
-		URL:       strings.TrimSuffix(r.url(f["url"]), "/v1"),
+		URL:       strings.TrimSuffix(r.url(address), "/v1"),
 		Warehouse: r.text(f["warehouse"]),
 		Version:   r.text(f["version"]),
 		Token:     r.secret(f["token"]),

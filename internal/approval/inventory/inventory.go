@@ -1,0 +1,143 @@
+// Package inventory reads the file in which a team lists its tables and the
+// jobs that use them. docs/rehearse.md describes it.
+package inventory
+
+import (
+	"slices"
+	"time"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/config"
+)
+
+// Format is the version of the inventory file. A file without a `format` key has version 1.
+const Format = 1
+
+// Inventory is a checked inventory. Its JSON form goes into evidence, and so leaves the source out.
+type Inventory struct {
+	Source config.Source `json:"-"`
+	// Tables holds NAMESPACE.TABLE, patterns such as sales.*, and metadata files.
+	Tables []string `json:"tables"`
+	Needs  []string `json:"needs"`
+	// UpgradeBy is a consumer's name.
+	UpgradeBy string     `json:"upgrade_by"`
+	Consumers []Consumer `json:"consumers"`
+	Waivers   []Waiver   `json:"waivers,omitempty"`
+	Budget    Budget     `json:"budget"`
+}
+
+// Consumer is a job or a service that uses the tables.
+type Consumer struct {
+	Name string `json:"name"`
+	// Engine is NAME[@VERSION] as written. A rehearsal replaces it with what the running engine reports.
+	Engine string   `json:"engine"`
+	Does   []string `json:"does"`
+	Owner  string   `json:"owner,omitempty"`
+	// Errorf returns an error at the consumer's line.
+	Errorf func(format string, args ...any) error `json:"-"`
+}
+
+// Waiver is a named person's acceptance of something that was not shown to be safe.
+type Waiver struct {
+	// For is Catalog, a consumer's name, or the id of an item in the verdict.
+	For string `json:"for"`
+	// Table, if set, limits the waiver to that table.
+	Table  string `json:"table,omitempty"`
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+	// Expires is the last day on which it holds, in UTC, as 2027-01-31.
+	Expires string `json:"expires"`
+}
+
+// Expired reports whether the waiver's last day is over.
+func (w Waiver) Expired(now time.Time) bool { return now.UTC().Format(time.DateOnly) > w.Expires }
+
+// Budget bounds the copy of one table. Files counts data and delete files.
+type Budget struct {
+	Files int   `json:"files"`
+	Rows  int64 `json:"rows"`
+}
+
+// DefaultBudget applies where the inventory sets none.
+var DefaultBudget = Budget{Files: 200, Rows: 100_000}
+
+// Catalog is the name under which the team's catalog counts as a consumer.
+const Catalog = "catalog"
+
+// The ways of reading that a consumer can declare.
+const (
+	Read        = "read"
+	TimeTravel  = "time-travel"
+	ReadLineage = "read-lineage"
+)
+
+// Writes lists the changes that a consumer can declare, in the order in which a trial makes them.
+var Writes = []table.OpKind{
+	table.Insert, table.Delete, table.Update, table.Merge, table.EqualityDelete,
+	table.Compact, table.RewriteDeletes, table.RewriteManifests, table.ExpireSnapshots, table.RemoveOrphans,
+	table.AddColumn, table.DropColumn, table.RenameColumn, table.WidenColumn, table.SetDefault,
+	table.Repartition, table.SetProperties, table.Branch, table.Rollback,
+}
+
+// Operations lists all that `does` takes.
+func Operations() []string {
+	words := []string{Read, TimeTravel, ReadLineage}
+	for _, kind := range Writes {
+		words = append(words, string(kind))
+	}
+	return words
+}
+
+// The reasons for v3 that are not a type's name.
+const (
+	DeletionVectors = "deletion-vectors"
+	RowLineage      = "row-lineage"
+	DefaultValues   = "default-values"
+	Nanoseconds     = "nanosecond-timestamps"
+)
+
+// Needs lists all that `needs` takes.
+var Needs = []string{DeletionVectors, RowLineage, DefaultValues, "variant", "geometry", "geography", Nanoseconds, "unknown"}
+
+// KindsOf returns the column types that a need stands for.
+func KindsOf(need string) []table.Kind {
+	switch {
+	case need == Nanoseconds:
+		return []table.Kind{table.TimestampNs, table.TimestampTzNs}
+	case slices.Contains(table.Kinds(), table.Kind(need)):
+		return []table.Kind{table.Kind(need)}
+	}
+	return nil
+}
+
+// Declares reports whether the consumer does an operation.
+func (c Consumer) Declares(operation string) bool { return slices.Contains(c.Does, operation) }
+
+// Changes returns the writes that the consumer declares.
+func (c Consumer) Changes() []table.OpKind {
+	return slices.DeleteFunc(slices.Clone(Writes), func(kind table.OpKind) bool { return !c.Declares(string(kind)) })
+}
+
+// Upgrader returns the consumer that makes the upgrade.
+func (inv *Inventory) Upgrader() Consumer {
+	for _, c := range inv.Consumers {
+		if c.Name == inv.UpgradeBy {
+			return c
+		}
+	}
+	return Consumer{}
+}
+
+// Who returns the consumers that must be able to do an operation. The upgrader
+// also sets the table's properties. Row lineage, if the team needs it and does
+// not say for whom, is for every reader.
+func (inv *Inventory) Who(operation string) []Consumer {
+	upgrading := operation == string(table.Upgrade) || operation == string(table.SetProperties)
+	who := slices.DeleteFunc(slices.Clone(inv.Consumers), func(c Consumer) bool {
+		return !c.Declares(operation) && (!upgrading || c.Name != inv.UpgradeBy)
+	})
+	if len(who) == 0 && operation == ReadLineage && slices.Contains(inv.Needs, RowLineage) {
+		return inv.Who(Read)
+	}
+	return who
+}
