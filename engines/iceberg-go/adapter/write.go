@@ -143,6 +143,13 @@ func (s *session) insert(op table.Op) {
 			return nil
 		})
 	}
+	// On v3, AddDataFiles wants its caller to assign the row ids.
+	if s.loaded.Metadata().Version() >= 3 {
+		s.call("check(tx.NewRowDelta(nil).AddRows(files...).Commit(ctx))", func() error {
+			return s.tx.NewRowDelta(nil).AddRows(written...).Commit(s.ctx)
+		})
+		return
+	}
 	s.call("check(tx.AddDataFiles(ctx, files, nil))", func() error { return s.tx.AddDataFiles(s.ctx, written, nil) })
 }
 
@@ -193,10 +200,10 @@ for _, g := range plan.Groups {
 func (s *session) branch(op table.Op) {
 	id, name := s.identifier()
 	s.call(fmt.Sprintf("_, _, err := cat.CommitTable(ctx, %s, []table.Requirement{table.AssertRefSnapshotID(%q, nil)},\n"+
-		"\t[]table.Update{table.NewSetSnapshotRefUpdate(%[2]q, %d, table.BranchRef, -1, -1, -1)})\ncheck(err)", name, op.Name, op.Snapshot),
+		"\t[]table.Update{table.NewSetSnapshotRefUpdate(%[2]q, %d, table.BranchRef, 0, 0, 0)})\ncheck(err)", name, op.Name, op.Snapshot),
 		func() error {
 			_, _, err := s.catalog.CommitTable(s.ctx, id, []ice.Requirement{ice.AssertRefSnapshotID(op.Name, nil)},
-				[]ice.Update{ice.NewSetSnapshotRefUpdate(op.Name, op.Snapshot, ice.BranchRef, -1, -1, -1)})
+				[]ice.Update{ice.NewSetSnapshotRefUpdate(op.Name, op.Snapshot, ice.BranchRef, 0, 0, 0)})
 			return err
 		})
 	s.held.Delete(name)
