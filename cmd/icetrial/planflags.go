@@ -19,6 +19,8 @@ import (
 type planFlags struct {
 	scenarios, roles []string
 	profile, shard   string
+	// compared names the engine whose two versions need matching cases.
+	compared string
 }
 
 func addPlanFlags(cmd *cobra.Command) *planFlags {
@@ -46,11 +48,12 @@ type selection struct {
 	profile       string
 	roles         []string
 	shard, shards int
+	compared      string
 }
 
 // resolve loads the scenarios. Its errors are all bad input.
 func (f *planFlags) resolve() (*selection, error) {
-	s := &selection{profile: f.profile, roles: f.roles, shard: 1, shards: 1}
+	s := &selection{profile: f.profile, roles: f.roles, shard: 1, shards: 1, compared: f.compared}
 	switch {
 	case s.profile == "" && len(f.scenarios) > 0:
 		s.profile = plan.Standard
@@ -106,6 +109,10 @@ func (s *selection) plan(engines []string) (*plan.Plan, error) {
 				pinned[role] = append(pinned[role], id)
 			}
 		}
+	}
+	if s.compared != "" {
+		p, err := plan.Versions(s.scenarios, engines, pinned, s.profile, s.compared)
+		return p, badInput(err)
 	}
 	p, err := plan.New(s.scenarios, engines, pinned, s.profile)
 	return p, badInput(err)

@@ -33,7 +33,7 @@ func blank(c *history.Case, slot history.Slot) results.Cell {
 		roles = results.Roles{}
 	}
 	return results.Cell{
-		ID: c.ID() + "/" + step + "/" + slot.Engine, Scenario: c.Scenario, Roles: roles,
+		ID: c.ID() + "/" + step + "/" + slot.Engine, Scenario: c.Scenario, Roles: roles, StandIn: c.Replanned,
 		Step: slot.Step, Part: slot.Part, Operation: slot.Operation, Role: slot.Role, Engine: slot.Engine,
 	}
 }

@@ -19,22 +19,8 @@ func Facts(r *results.Results, f results.Finding) []Fact {
 	if cell == nil {
 		return nil
 	}
-	unexpected := "unexpected"
-	if cell.Symptom == results.RowsReturned {
-		unexpected = "returned"
-	}
-	facts := []Fact{
-		{"about", f.About},
-		{"where", fmt.Sprintf("%s, step %d%s", cell.Scenario, cell.Step, after(r, cell))},
-		{"missing", rowList(cell.Missing, cell.MissingCount)},
-		{unexpected, rowList(cell.Unexpected, cell.UnexpectedCount)},
-		{"error", firstLine(cell.Error, 300)},
-		{"detail", firstLine(cell.Detail, 300)},
-		{"rules", strings.Join(cell.Rules, ", ")},
-		{"readers", readers(cell.Readers)},
-		{"on v2", OnV2(cell.OnV2)},
-		{"extent", extent(f)},
-	}
+	facts := []Fact{{"about", f.About}, {"where", fmt.Sprintf("%s, step %d%s", cell.Scenario, cell.Step, after(r, cell))}}
+	facts = append(append(facts, cellFacts(cell)...), Fact{"extent", extent(f)})
 	if cause := r.Cell(cell.CausedBy); cause != nil {
 		facts = append(facts, Fact{"follows", fmt.Sprintf("step %d, where %s broke %s", cause.Step, cause.Engine, strings.Join(cause.Rules, ", "))})
 	}
@@ -49,12 +35,37 @@ func Facts(r *results.Results, f results.Finding) []Fact {
 	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Text == "" })
 }
 
+func cellFacts(cell *results.Cell) []Fact {
+	unexpected := "unexpected"
+	if cell.Symptom == results.RowsReturned {
+		unexpected = "returned"
+	}
+	return []Fact{
+		{"missing", rowList(cell.Missing, cell.MissingCount)},
+		{unexpected, rowList(cell.Unexpected, cell.UnexpectedCount)},
+		{"error", firstLine(cell.Error, 300)},
+		{"detail", firstLine(cell.Detail, 300)},
+		{"rules", strings.Join(cell.Rules, ", ")},
+		{"readers", readers(cell.Readers)},
+		{"on v2", OnV2(cell.OnV2)},
+	}
+}
+
+// StaleLines words the known failures that no longer happen.
+func StaleLines(r *results.Results) []string {
+	var lines []string
+	for _, stale := range r.Stale {
+		lines = append(lines, fmt.Sprintf("%s no longer shows the known failure %s in %s; update its known.yaml.", stale.Engine, stale.Known, stale.Cell))
+	}
+	return lines
+}
+
 // after lists what the other roles did before the cell.
 func after(r *results.Results, cell *results.Cell) string {
 	var deeds []string
 	for i := range r.Cells {
 		c := &r.Cells[i]
-		if c.Scenario == cell.Scenario && c.Role != "" && c.Step <= cell.Step && c.ID != cell.ID && c.Event != 0 && c.Case() == cell.Case() {
+		if c.Scenario == cell.Scenario && c.Role != "" && c.Step <= cell.Step && c.ID != cell.ID && c.Outcome != results.Blocked && c.Case() == cell.Case() {
 			deeds = append(deeds, c.Operation+" by "+c.Engine)
 		}
 	}

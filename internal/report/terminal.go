@@ -80,18 +80,11 @@ func (t *Terminal) Run(r *results.Results, folder string) error {
 	for i, f := range r.Findings {
 		t.Finding(r, i+1, f)
 	}
-	for _, stale := range r.Stale {
+	for _, line := range StaleLines(r) {
 		t.Line()
-		t.Line(t.Paint(results.Refused, "stale"), " ", Plain(fmt.Sprintf(
-			"%s no longer shows the known failure %s in %s; update its known.yaml.", stale.Engine, stale.Known, stale.Cell)))
+		t.Line(t.Paint(results.Refused, "stale"), " ", Plain(line))
 	}
-	if len(r.Gaps) > 0 {
-		t.Line()
-		t.Line(t.Paint("", "What this run could not tell"))
-	}
-	for _, gap := range r.Gaps {
-		t.Line("  ", Plain(gap))
-	}
+	t.list("What this run could not tell", r.Gaps)
 	t.Line()
 	t.Line(Plain(fmt.Sprintf("%s in %.0f s: %s. Results are in %s", Count(len(r.Cells), "cell"), r.Run.Seconds, outcomeCounts(r), folder)))
 	t.Line(t.Paint("", Conclusion(r)))
@@ -123,8 +116,22 @@ func (t *Terminal) Finding(r *results.Results, number int, f results.Finding) {
 	}
 	t.Line()
 	t.Line(fmt.Sprintf("%2d. ", number), t.Paint(f.Outcome, string(f.Outcome)), " ", t.Paint("", f.Summary), " ", Plain("["+label+"]"))
-	for _, fact := range Facts(r, f) {
+	t.facts(Facts(r, f))
+}
+
+func (t *Terminal) facts(facts []Fact) {
+	for _, fact := range facts {
 		t.Line("    ", t.Paint(results.Blocked, fmt.Sprintf("%-11s", fact.Label)), Plain(fact.Text))
+	}
+}
+
+func (t *Terminal) list(title string, lines []string) {
+	if len(lines) > 0 {
+		t.Line()
+		t.Line(t.Paint("", title))
+	}
+	for _, line := range lines {
+		t.Line("  ", Plain(line))
 	}
 }
 

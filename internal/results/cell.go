@@ -97,7 +97,9 @@ type Cell struct {
 	ID       string `json:"id"`
 	Scenario string `json:"scenario"`
 	Roles    Roles  `json:"roles"`
-	Step     int    `json:"step"`
+	// StandIn marks the cells of a case that was planned only because another was blocked.
+	StandIn bool `json:"stand_in,omitempty"`
+	Step    int  `json:"step"`
 	// Part counts the steps that land during a race, from 1. The held step has none.
 	Part      int     `json:"part,omitempty"`
 	Operation string  `json:"operation"`

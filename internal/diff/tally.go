@@ -1,0 +1,173 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// tally gathers pairs of cells into changes.
+type tally struct {
+	Diff
+	groups map[string]*Change
+	// seen holds each way in which each engine failed before, under the engine's present id.
+	seen map[string]bool
+	// untold counts the cells, by kind, that keep the comparison from an answer.
+	untold map[Kind]int
+}
+
+func newTally(before, after string) *tally {
+	return &tally{
+		Diff:   Diff{Format: Format, Before: before, After: after, Changes: []Change{}},
+		groups: map[string]*Change{}, seen: map[string]bool{}, untold: map[Kind]int{},
+	}
+}
+
+// Symptom is equal for two cells that fail in the same way, in any runs.
+func Symptom(c *results.Cell) string {
+	message := ""
+	if c.Symptom == results.Error {
+		message = judge.Gist(c.Error)
+	}
+	return fmt.Sprint(c.Outcome, "|", c.Symptom, "|", c.Rules, "|", message)
+}
+
+func way(engine string, c *results.Cell) string {
+	return fmt.Sprint(engine, "|", c.Operation, "|", c.Capability, "|", c.FormatVersion, "|", Symptom(c))
+}
+
+func outcome(c *results.Cell) results.Outcome {
+	if c == nil {
+		return ""
+	}
+	return c.Outcome
+}
+
+// classify returns no kind for a pair that holds no news.
+func classify(a, b *results.Cell) (kind Kind, regression bool) {
+	was, is := outcome(a), outcome(b)
+	switch {
+	case was == results.OK && (is.Fails() || is == results.Unsupported):
+		return Broke, true
+	case was.Fails() && is == results.OK:
+		return Fixed, false
+	case was.Fails() && is.Fails():
+		if Symptom(a) == Symptom(b) {
+			return "", false
+		}
+		newRule := slices.ContainsFunc(b.Rules, func(rule string) bool { return !slices.Contains(a.Rules, rule) })
+		otherHarm := is.Silent() && a.Symptom != b.Symptom
+		return Changed, is.Rank() < was.Rank() || (is == was && (newRule || otherHarm))
+	case was == results.Refused && is == results.Unsupported, was == results.Unsupported && is == results.Refused:
+		return Changed, false
+	case is.Fails():
+		// Silent harm where the engine used to stop is worse than the stop.
+		return Appeared, was == results.Unsupported || (was == results.Blocked && is.Silent())
+	case was.Judged() && !is.Judged():
+		return NotRun, false
+	}
+	return "", false
+}
+
+// add compares one cell across the two sides. Either may be nil.
+func (t *tally) add(a, b *results.Cell, mix Mix) {
+	kind, regression := classify(a, b)
+	if outcome(a).Judged() && outcome(b).Judged() {
+		t.Compared++
+	}
+	if kind == Appeared && t.seen[way(b.Engine, b)] {
+		kind = ""
+	}
+	// A stand-in case goes when the failure that called for it does.
+	gone := b == nil && a.StandIn
+	switch {
+	case kind == "" && outcome(b).Fails():
+		t.StillFailing++
+		return
+	case kind == "", gone && !a.Outcome.Fails():
+		return
+	case kind == NotRun && !gone, kind == Appeared && !regression:
+		t.untold[kind]++
+	}
+	change := Change{Kind: kind, Regression: regression, Mix: mix, Before: a, After: b, Flaky: true}
+	shown := change.Shown()
+	key := fmt.Sprint(kind, regression, mix, shown.Engine, shown.Finding, shown.CausedBy != "")
+	switch {
+	case kind == NotRun:
+		key = fmt.Sprint(kind, mix, outcome(b))
+	case kind == Changed:
+		key += string(a.Outcome)
+	case !shown.Outcome.Fails():
+		key += shown.Operation
+	}
+	g := t.groups[key]
+	if g == nil {
+		g = &change
+		t.groups[key] = g
+	} else if slices.Compare(clarity(shown), clarity(g.Shown())) < 0 {
+		g.Before, g.After = a, b
+	}
+	g.Cells, g.Flaky = g.Cells+1, g.Flaky && shown.Flaky
+	if !slices.Contains(g.Scenarios, shown.Scenario) {
+		g.Scenarios = append(g.Scenarios, shown.Scenario)
+	}
+}
+
+// clarity is lower for the better example: the worse cell, then one that shows rows, then the shorter story.
+func clarity(c *results.Cell) []int {
+	return []int{c.Outcome.Rank(), -min(c.MissingCount+c.UnexpectedCount, 1), len(c.Roles), c.Step}
+}
+
+func summary(c *Change) string {
+	shown := c.Shown()
+	switch {
+	case c.Kind == NotRun && c.After == nil:
+		return "cells that were judged before are absent"
+	case c.Kind == NotRun:
+		return fmt.Sprintf("cells that were judged before are now %s", c.After.Outcome)
+	case shown.Outcome == results.Unsupported:
+		return fmt.Sprintf("%s's %s is now unsupported", shown.Engine, shown.Operation)
+	}
+	return judge.Summary(shown)
+}
+
+// finish settles the order, the gaps and the status.
+func (t *tally) finish(after *results.Results) *Diff {
+	for _, c := range t.groups {
+		c.Summary = summary(c)
+		if c.After != nil && c.After.CausedBy != "" {
+			c.Cause = after.Cell(c.After.CausedBy)
+		}
+		t.Changes = append(t.Changes, *c)
+	}
+	order := func(c *Change) []int {
+		harmless := 1
+		if c.Regression {
+			harmless = 0
+		}
+		return []int{harmless, slices.Index(Kinds, c.Kind), c.Shown().Outcome.Rank()}
+	}
+	slices.SortFunc(t.Changes, func(a, b Change) int {
+		return cmp.Or(slices.Compare(order(&a), order(&b)), cmp.Compare(a.Shown().ID, b.Shown().ID), cmp.Compare(a.Mix, b.Mix))
+	})
+	t.Gaps = append(t.Gaps, after.Gaps...)
+	if t.Compared == 0 {
+		t.Gaps = append(t.Gaps, "No cell was put to the test on both sides.")
+	}
+	if n := t.untold[NotRun]; n > 0 {
+		t.Gaps = append(t.Gaps, fmt.Sprintf("Cells that were judged before and are not now: %d.", n))
+	}
+	if n := t.untold[Appeared]; n > 0 {
+		t.Gaps = append(t.Gaps, fmt.Sprintf("Failing cells with no earlier result to compare with: %d.", n))
+	}
+	switch {
+	case t.Regressions() > 0:
+		t.Status = results.StatusFindings
+	case len(t.Gaps) > 0:
+		t.Status = results.StatusCannotSay
+	}
+	return &t.Diff
+}

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/internal/diff"
+	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// Section is the changes under one heading.
+type Section struct {
+	Title   string
+	Changes []diff.Change
+}
+
+// Sections sorts a comparison's changes under headings, worst first.
+func Sections(d *diff.Diff) []Section {
+	titles := map[diff.Kind]string{
+		diff.Broke: "Broke", diff.Appeared: "Fails, and was not tested before", diff.Changed: "Changed symptom",
+		diff.Fixed: "Fixed", diff.NotRun: "Not run",
+	}
+	var sections []Section
+	for _, c := range d.Changes {
+		title := titles[c.Kind]
+		switch {
+		case c.Mix != "":
+			title = "With both versions on one table"
+		case c.Regression && c.Kind != diff.Broke:
+			title = "Got worse"
+		}
+		at := slices.IndexFunc(sections, func(s Section) bool { return s.Title == title })
+		if at < 0 {
+			at, sections = len(sections), append(sections, Section{Title: title})
+		}
+		sections[at].Changes = append(sections[at].Changes, c)
+	}
+	return sections
+}
+
+// MixWords says who does what in a mix.
+func MixWords(d *diff.Diff, mix diff.Mix) string {
+	switch mix {
+	case diff.OldThenNew:
+		return d.Before + " writes, then " + d.After + " reads or writes"
+	case diff.NewThenOld:
+		return d.After + " writes, then " + d.Before + " reads or writes"
+	case diff.BothThenOther:
+		return "both write, then another engine reads or writes"
+	}
+	return ""
+}
+
+// PairWords says what became of an engine.
+func PairWords(p diff.Pair) string {
+	switch {
+	case p.Before == "":
+		return p.After + " was added"
+	case p.After == "":
+		return p.Before + " was dropped"
+	}
+	return p.Before + " → " + p.After
+}
+
+// Shift gives a change's outcomes: "ok → refused".
+func Shift(c diff.Change) string {
+	word := func(cell *results.Cell) string {
+		if cell == nil {
+			return "absent"
+		}
+		return string(cell.Outcome)
+	}
+	return word(c.Before) + " → " + word(c.After)
+}
+
+// ChangeFacts tells a change through its example.
+func ChangeFacts(d *diff.Diff, c diff.Change) []Fact {
+	cell := c.Shown()
+	where := fmt.Sprintf("%s, step %d", cell.Scenario, cell.Step)
+	if len(cell.Roles) > 0 {
+		where += ", with " + strings.ReplaceAll(cell.Roles.String(), ",", ", ")
+	}
+	facts := []Fact{{"mix", MixWords(d, c.Mix)}, {"where", where}}
+	if c.Kind == diff.Changed && c.Before != nil && c.Before.Outcome.Fails() {
+		facts = append(facts, Fact{"before", judge.Summary(c.Before)}, Fact{"old error", firstLine(c.Before.Error, 300)})
+	}
+	facts = append(facts, cellFacts(cell)...)
+	if c.Cause != nil {
+		cause := fmt.Sprintf("%s's %s is %s", c.Cause.Engine, c.Cause.Operation, c.Cause.Outcome)
+		if c.Cause.Outcome.Fails() {
+			cause = judge.Summary(c.Cause)
+		}
+		facts = append(facts, Fact{"follows", fmt.Sprintf("step %d, where %s", c.Cause.Step, cause)})
+	}
+	facts = append(facts, Fact{"known as", cell.Known},
+		Fact{"extent", extent(results.Finding{Cells: c.Cells, Scenarios: c.Scenarios, Flaky: c.Flaky})})
+	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Text == "" })
+}
+
+// DiffConclusion is a comparison's last line.
+func DiffConclusion(d *diff.Diff) string {
+	counts := map[diff.Kind]int{}
+	for _, c := range d.Changes {
+		if !c.Regression {
+			counts[c.Kind]++
+		}
+	}
+	verdict := cmp.Or(map[int]string{
+		results.StatusFindings:  "REGRESSED: " + Count(d.Regressions(), "regression"),
+		results.StatusCannotSay: "COULD NOT TELL: " + Count(len(d.Gaps), "gap") + " in the comparison",
+	}[d.Status], "NO REGRESSION")
+	return fmt.Sprintf("%s. %d fixed, %d changed symptom. %s compared; failing as before: %d.",
+		verdict, counts[diff.Fixed], counts[diff.Changed], Count(d.Compared, "cell"), d.StillFailing)
+}
+
+// Diff writes a comparison: the changes, worst first, then the conclusion.
+func (t *Terminal) Diff(d *diff.Diff) error {
+	t.Line(t.Paint("", "From "+d.Before+" to "+d.After))
+	for _, pair := range d.Engines {
+		if pair.Before != d.Before {
+			t.Line("  ", Plain(PairWords(pair)))
+		}
+	}
+	number := 0
+	for _, section := range Sections(d) {
+		t.Line()
+		t.Line(t.Paint("", section.Title))
+		for _, c := range section.Changes {
+			colour, label := c.Shown().Outcome, ""
+			if c.Kind == diff.Fixed {
+				colour = results.OK
+			}
+			if c.Regression {
+				label = " [regression]"
+			}
+			number++
+			t.Line()
+			t.Line(fmt.Sprintf("%2d. ", number), t.Paint(colour, Shift(c)), " ", t.Paint("", c.Summary), label)
+			t.facts(ChangeFacts(d, c))
+		}
+	}
+	var mixed []string
+	for _, tally := range d.Mixed {
+		if tally.Passed+tally.Failed > 0 || tally.Mix != diff.BothThenOther {
+			mixed = append(mixed, fmt.Sprintf("%s: %d passed, %d failed", MixWords(d, tally.Mix), tally.Passed, tally.Failed))
+		}
+	}
+	t.list("Mixed-version cells", mixed)
+	t.list("What this comparison could not tell", d.Gaps)
+	t.list("Notes", d.Notes)
+	t.Line()
+	t.Line(t.Paint("", DiffConclusion(d)))
+	return t.err
+}

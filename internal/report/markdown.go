@@ -1,0 +1,178 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/internal/diff"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// markdownLimit leaves room under GitHub's 65,536 characters for a comment. A job summary may be longer.
+const markdownLimit = 60_000
+
+// markdown gathers blocks, and drops those that would pass the limit.
+type markdown struct {
+	strings.Builder
+	dropped int
+}
+
+func (m *markdown) block(format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if m.dropped > 0 || m.Len()+len(text) > markdownLimit {
+		m.dropped++
+		return
+	}
+	m.WriteString(strings.TrimRight(text, "\n") + "\n\n")
+}
+
+func (m *markdown) list(title string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	const shown = 20
+	var items strings.Builder
+	for _, line := range lines[:min(len(lines), shown)] {
+		items.WriteString("- " + Code(firstLine(line, 400)) + "\n")
+	}
+	if len(lines) > shown {
+		fmt.Fprintf(&items, "- and %d more\n", len(lines)-shown)
+	}
+	m.block("### %s\n\n%s", title, items.String())
+}
+
+func (m *markdown) facts(heading string, facts []Fact) {
+	var items strings.Builder
+	for _, fact := range facts {
+		text := Code(fact.Text)
+		if slices.Contains([]string{"on v2", "extent", "mix", "readers", "about"}, fact.Label) {
+			text = Escape(fact.Text)
+		}
+		fmt.Fprintf(&items, "- %s: %s\n", fact.Label, text)
+	}
+	m.block("%s\n\n%s", heading, items.String())
+}
+
+func (m *markdown) finish(page string) string {
+	if m.dropped > 0 {
+		fmt.Fprintf(m, "%s left out to fit GitHub's size limit; %s has them all.\n", Count(m.dropped, "more section"), page)
+	}
+	return strings.TrimRight(m.String(), "\n") + "\n"
+}
+
+var (
+	markup    = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#!$]")
+	backticks = regexp.MustCompile("`+")
+)
+
+// Escape makes words safe within a line of Markdown. GitHub still links addresses and
+// @names in it, so what an engine or a table said goes through Code.
+func Escape(text string) string { return markup.ReplaceAllString(Plain(text), `\$0`) }
+
+// Code shows any text as it is, within a line that is not a table's row.
+func Code(text string) string {
+	text = Plain(text)
+	fence := fenceFor(text, 1)
+	if strings.HasPrefix(text, "`") || strings.HasSuffix(text, "`") {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+// fenceFor returns a run of backticks longer than any in the text.
+func fenceFor(text string, least int) string {
+	for _, run := range backticks.FindAllString(text, -1) {
+		least = max(least, len(run)+1)
+	}
+	return strings.Repeat("`", least)
+}
+
+// Markdown renders a run for a pull request or a job summary.
+func Markdown(r *results.Results) string {
+	var m markdown
+	verdict, rest, _ := strings.Cut(Conclusion(r), ". ")
+	m.block("## icetrial: %s\n\n%s %s: %s.", Escape(verdict), Escape(rest), Count(len(r.Cells), "cell"), outcomeCounts(r))
+	m.list("What this run could not tell", r.Gaps)
+	m.list("Known failures that no longer happen", StaleLines(r))
+	m.block("### On v3\n\n%s", MatrixTable(NewMatrix(r)))
+	// A new finding comes first here, since it is the reason that a job failed.
+	for _, known := range []bool{false, true} {
+		title := map[bool]string{false: "### New findings\n\n", true: "### Known failures\n\n"}[known]
+		for _, f := range r.Findings {
+			if (f.Known != "") == known {
+				m.facts(fmt.Sprintf("%s**%s**: %s", title, f.Outcome, Escape(f.Summary)), append(Facts(r, f), Fact{"id", f.ID}))
+				title = ""
+			}
+		}
+	}
+	return m.finish("report.html")
+}
+
+// MatrixTable renders the matrix as a Markdown table, with its legend.
+func MatrixTable(m *Matrix) string {
+	var out strings.Builder
+	out.WriteString("| capability |")
+	for _, engine := range m.Engines {
+		fmt.Fprintf(&out, " %s %s |", Escape(engine.Name), Escape(engine.Version))
+	}
+	out.WriteString("\n|---|" + strings.Repeat("---|", len(m.Engines)) + "\n")
+	for _, capability := range m.Capabilities {
+		row, tried := "| "+capability+" |", false
+		for _, engine := range m.Engines {
+			pair := m.At(capability, engine.ID)
+			text := string(pair.V3.Outcome)
+			switch {
+			case text == "":
+				text = "–"
+			case pair.V3.Outcome.Silent():
+				text = "**" + text + "**"
+			}
+			if pair.V3.Failed > 0 && pair.V3.Passed > 0 {
+				text += fmt.Sprintf(" %d/%d", pair.V3.Failed, pair.V3.Failed+pair.V3.Passed)
+			}
+			if pair.V2.Failed > 0 {
+				text += " †"
+			}
+			row, tried = row+" "+text+" |", tried || pair.V3.Outcome != "" || pair.V2.Failed > 0
+		}
+		if tried {
+			out.WriteString(row + "\n")
+		}
+	}
+	out.WriteString("\nEach entry is the worst outcome on v3. Bold marks silent harm, 2/9 means that 2 of 9 judged cells failed, and † marks failures on v2.\n")
+	return out.String()
+}
+
+// DiffMarkdown renders a comparison for a pull request or a job summary.
+func DiffMarkdown(d *diff.Diff) string {
+	var m markdown
+	verdict, rest, _ := strings.Cut(DiffConclusion(d), ". ")
+	m.block("## icetrial: %s\n\nFrom %s to %s. %s", verdict, Code(d.Before), Code(d.After), rest)
+	var engines, mixed []string
+	for _, pair := range d.Engines {
+		if pair.Before != d.Before {
+			engines = append(engines, PairWords(pair))
+		}
+	}
+	for _, tally := range d.Mixed {
+		mixed = append(mixed, fmt.Sprintf("%s: %d passed, %d failed", MixWords(d, tally.Mix), tally.Passed, tally.Failed))
+	}
+	m.list("Engines", engines)
+	m.list("What this comparison could not tell", d.Gaps)
+	m.list("Mixed-version cells", mixed)
+	m.list("Notes", d.Notes)
+	for _, section := range Sections(d) {
+		title := "### " + section.Title + "\n\n"
+		for _, c := range section.Changes {
+			label := ""
+			if c.Regression {
+				label = " (regression)"
+			}
+			m.facts(fmt.Sprintf("%s**%s**: %s%s", title, Escape(Shift(c)), Escape(c.Summary), label), ChangeFacts(d, c))
+			title = ""
+		}
+	}
+	return m.finish("diff.html")
+}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+const (
+	tableStart = "<!-- compatibility: start -->"
+	tableEnd   = "<!-- compatibility: end -->"
+)
+
+// headline holds the capabilities that fit on a first screen.
+var headline = []string{
+	results.CanRead, results.CanReadUpgraded, results.CanReadDeletes, results.CanReadEquality, results.CanReadLineage, results.CanReadV3Types,
+	"upgrade", "insert", "delete", "update", "merge", "compact", "expire-snapshots",
+}
+
+// WithCompatibility returns a Markdown file with the run's compatibility table between its marker comments.
+func WithCompatibility(path string, r *results.Results) ([]byte, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	head, rest, _ := bytes.Cut(text, []byte(tableStart))
+	_, tail, found := bytes.Cut(rest, []byte(tableEnd))
+	if !found {
+		return nil, fmt.Errorf("%s has no place for the table; add the lines %s and %s", path, tableStart, tableEnd)
+	}
+	m := NewMatrix(r)
+	// Silent harm is never left out for brevity.
+	m.Capabilities = slices.DeleteFunc(m.Capabilities, func(capability string) bool {
+		silent := func(e results.Engine) bool { return m.At(capability, e.ID).V3.Outcome.Silent() }
+		return !slices.Contains(headline, capability) && !slices.ContainsFunc(m.Engines, silent)
+	})
+	table := fmt.Appendf(nil, "%s\n%sFrom a `%s` run of %s and %s.\n%s", tableStart, MatrixTable(m),
+		r.Run.Profile, Count(len(r.Scenarios), "scenario"), Count(len(r.Cells), "cell"), tableEnd)
+	if bytes.Contains(head, []byte("\r\n")) {
+		table = bytes.ReplaceAll(table, []byte("\n"), []byte("\r\n"))
+	}
+	return slices.Concat(head, table, tail), nil
+}
