@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/lake"
 )
 
@@ -76,7 +78,23 @@ func (a *auditor) parentOf(s *lake.Snapshot, previous *view) *view {
 		return previous
 	case a.table.Snapshot(s.ParentID.Value) != nil:
 		return a.view(a.table.Snapshot(s.ParentID.Value))
+	case a.before != nil:
+		return a.expiredParent(s)
 	}
+	return nil
+}
+
+// expiredParent reads a parent that the same step expired. Its files may rightly be gone.
+func (a *auditor) expiredParent(s *lake.Snapshot) *view {
+	if parent := a.before.Snapshot(s.ParentID.Value); parent != nil {
+		_, err := a.before.Scan(a.ctx, lake.ScanOptions{Snapshot: parent.ID}, func(table.Row) error { return nil })
+		if err == nil {
+			return a.view(parent)
+		} else if !errors.Is(err, lake.ErrUnreadable) {
+			a.ok(err)
+		}
+	}
+	a.ok(fmt.Errorf("%w: snapshot %d was not compared with its parent, which is gone", lake.ErrRowsNotChecked, s.ID))
 	return nil
 }
 

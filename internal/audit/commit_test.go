@@ -130,6 +130,21 @@ func TestExpiry(t *testing.T) {
 	}
 }
 
+func TestAStepThatExpiresItsOwnParent(t *testing.T) {
+	x := newTrial(t, 3, true)
+	old := x.Vector(x.a.At(0))
+	x.Delete(old)
+	x.step()
+	x.Commit(commit{Operation: "delete", Add: files{x.Vector(x.a.At(1))}, Remove: files{old}})
+	x.Meta["snapshots"] = x.Meta["snapshots"].([]object)[2:]
+	x.Save()
+	wantFailing(t, x.audit().New, "dv-merges-previous-dv")
+	x.Store.Remove(old.Path())
+	if report := x.audit(); len(failing(report.New)) > 0 || len(report.NotChecked) != 1 {
+		t.Fatalf("with the parent's files gone: %+v", report)
+	}
+}
+
 func TestDamageThatHasExpiredNoLongerStands(t *testing.T) {
 	x := newTrial(t, 3, true)
 	vectors := files{x.Vector(x.a.At(0)), x.Vector(x.a.At(1))}

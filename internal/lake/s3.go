@@ -36,7 +36,7 @@ func s3Error(ctx context.Context, uri string, err error) error {
 		return ctx.Err()
 	}
 	switch minio.ToErrorResponse(err).Code {
-	case minio.NoSuchKey, minio.NoSuchBucket:
+	case minio.NoSuchKey, minio.NoSuchBucket, minio.InvalidBucketName, minio.XMinioInvalidObjectName:
 		return fs.ErrNotExist
 	}
 	return fmt.Errorf("%w: %s: %w", ErrStore, uri, err)
