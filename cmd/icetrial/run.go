@@ -108,7 +108,7 @@ func (f *runFlags) run(cmd *cobra.Command) (*history.History, error) {
 	}
 	cases := p.Shard(chosen.shard, chosen.shards)
 	header := rig.header(chosen.scenarios, entries)
-	header.Run.Profile, header.Run.Shard, header.Run.Strict, header.Run.Flags = chosen.profile, f.plan.shard, f.strict, f.repeatFlags()
+	header.Run.Profile, header.Run.Shard, header.Run.Strict, header.Run.Flags = chosen.profile, f.plan.shard, f.strict, f.stack.repeatFlags()
 	header.Plan, header.Planned, header.Flags = p.Digest(), len(cases), givenFlags(cmd)
 	recorded, err := f.record(rig, header, earlier)
 	if err != nil {
@@ -202,12 +202,12 @@ func givenFlags(cmd *cobra.Command) map[string][]string {
 }
 
 // repeatFlags returns the flags without which a repeat command would meet other engines.
-func (f *runFlags) repeatFlags() []string {
+func (f *stackFlags) repeatFlags() []string {
 	var args []string
-	if f.stack.config != "" {
-		args = append(args, "--config", f.stack.config)
+	if f.config != "" {
+		args = append(args, "--config", f.config)
 	}
-	for _, dir := range f.stack.enginesDirs {
+	for _, dir := range f.enginesDirs {
 		args = append(args, "--engines-dir", dir)
 	}
 	return args

@@ -45,6 +45,13 @@ func NewRecorder(out io.WriteCloser, header Header) (*Recorder, error) {
 	return r, r.write(record{Header: &header})
 }
 
+// Discard returns a recorder that only numbers events.
+func Discard() *Recorder { return &Recorder{out: nowhere{io.Discard}} }
+
+type nowhere struct{ io.Writer }
+
+func (nowhere) Close() error { return nil }
+
 // Create starts the history in a run's folder, which must not have one.
 func Create(dir string, header Header) (*Recorder, error) {
 	file, err := os.OpenFile(filepath.Join(dir, FileName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

@@ -155,13 +155,13 @@ func settleCauses(cells []results.Cell) {
 	clean := map[string]bool{}
 	for i := range cells {
 		if cells[i].Blamed() {
-			clean[cells[i].Engine+signature(&cells[i])] = true
+			clean[cells[i].Engine+Signature(&cells[i])] = true
 		}
 	}
 	for i := range cells {
 		cell := &cells[i]
 		// The audit reports only what a commit broke first, so a broken rule is that commit's own.
-		if cell.Outcome.Fails() && (len(cell.Rules) > 0 || clean[cell.Engine+signature(cell)]) {
+		if cell.Outcome.Fails() && (len(cell.Rules) > 0 || clean[cell.Engine+Signature(cell)]) {
 			cell.CausedBy = ""
 		}
 	}

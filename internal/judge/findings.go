@@ -18,8 +18,8 @@ import (
 // particulars are the parts of a message that differ between two meetings with one fault.
 var particulars = regexp.MustCompile(`\w+://\S+|[0-9a-f]{8}-[0-9a-f-]{27}|icetrial_\w+|\d+_\d+_\d+_\w{5}|-?\d+`)
 
-// signature is equal for the cells of one engine that fail alike.
-func signature(cell *results.Cell) string {
+// Signature is equal for the cells of one engine that fail alike.
+func Signature(cell *results.Cell) string {
 	kind := cell.Operation
 	switch {
 	case cell.Symptom == results.Error:
@@ -42,7 +42,7 @@ func findingID(cell *results.Cell) string {
 	if cell.Known != "" {
 		return name + ":" + cell.Known
 	}
-	return fmt.Sprintf("%s:%s-%.3x", name, cell.Outcome, sha256.Sum256([]byte(signature(cell))))
+	return fmt.Sprintf("%s:%s-%.3x", name, cell.Outcome, sha256.Sum256([]byte(Signature(cell))))
 }
 
 // findings groups the failing cells by cause, and notes in each cell its finding.

@@ -100,7 +100,7 @@ func words[T ~string](values []T) []string {
 // complaint also refuses an entry so loose that it would excuse a different failure.
 func (e *Entry) complaint() string {
 	if !e.Outcome.Fails() {
-		return yamlfile.Unknown("failing outcome", string(e.Outcome), words(results.Outcomes[:results.Refused.Rank()+1]))
+		return yamlfile.Unknown("failing outcome", string(e.Outcome), results.Failing())
 	}
 	for _, symptom := range e.Symptoms {
 		if !slices.Contains(results.Symptoms, symptom) {

@@ -30,6 +30,17 @@ const (
 // Outcomes lists the outcomes, worst first.
 var Outcomes = []Outcome{Corrupt, Wrong, Nonconforming, Crashed, Refused, Inconclusive, NotExercised, Blocked, Unsupported, OK}
 
+// Failing lists the outcomes that count against an engine, as words.
+func Failing() []string {
+	var words []string
+	for _, o := range Outcomes {
+		if o.Fails() {
+			words = append(words, string(o))
+		}
+	}
+	return words
+}
+
 // Rank is 0 for the worst outcome, and -1 for a word that is none.
 func (o Outcome) Rank() int { return slices.Index(Outcomes, o) }
 

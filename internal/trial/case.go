@@ -16,8 +16,8 @@ import (
 
 // Outcome is a case that has run.
 type Outcome struct {
-	// Failures are the failing cells, each judged alone.
-	Failures []results.Cell
+	// Cells are those of the steps that ran, each judged alone. Only a failing one has more than its place and outcome.
+	Cells []results.Cell
 	// Reached is the first step that stopped the case or was not exercised, or 0.
 	Reached int
 }
@@ -30,7 +30,11 @@ func (r *Runner) Case(ctx context.Context, c plan.Case) (Outcome, error) {
 	var outcome Outcome
 	failing, fresh := map[place]bool{}, map[place]bool{}
 	for _, slot := range main.slots {
-		if slot.done == nil || slot.done.failed == nil {
+		if slot.done == nil {
+			continue
+		}
+		if slot.done.failed == nil {
+			outcome.Cells = append(outcome.Cells, results.Cell{Step: slot.Step, Operation: slot.Operation, Engine: slot.Engine, Outcome: slot.done.verdict.Outcome})
 			continue
 		}
 		cell := judge.Cell(record, slot.Slot, slot.done.failed)
@@ -40,7 +44,7 @@ func (r *Runner) Case(ctx context.Context, c plan.Case) (Outcome, error) {
 		} else {
 			fresh[slot.place()] = true
 		}
-		outcome.Failures = append(outcome.Failures, cell)
+		outcome.Cells = append(outcome.Cells, cell)
 	}
 	err := main.err
 	if err == nil && !r.NoControl {

@@ -18,7 +18,8 @@ type health struct {
 	mu sync.Mutex
 	// outages counts them by table; "" stands for all tables.
 	outages map[string]int
-	down    bool
+	// downSince is zero while both answer.
+	downSince time.Time
 }
 
 func (h *health) note(table string) {
@@ -44,28 +45,32 @@ func (h *health) probe(ctx context.Context, site Site) error {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.down = err != nil
+	if err == nil {
+		h.downSince = time.Time{}
+	} else if h.downSince.IsZero() {
+		h.downSince = time.Now()
+	}
 	return err
 }
 
-func (h *health) monitor(ctx context.Context, site Site, abort context.CancelCauseFunc) {
-	for lastUp := time.Now(); sleep(ctx, probeEvery); {
-		if err := h.probe(ctx, site); err == nil {
-			lastUp = time.Now()
-		} else if time.Since(lastUp) > patience {
-			abort(fmt.Errorf("the catalog or the store has been down for %s: %w", patience, err))
-		}
+// monitor notices an outage that ends before the step that it spoils.
+func (h *health) monitor(ctx context.Context, site Site) {
+	for sleep(ctx, probeEvery) {
+		_ = h.probe(ctx, site) // probe notes it
 	}
 }
 
-// wait keeps new steps back during an outage, so that it costs only those under way.
-func (h *health) wait(ctx context.Context) {
+// wait keeps work back during an outage, so that it costs only the steps under way.
+func (h *health) wait(ctx context.Context, site Site) error {
 	for {
 		h.mu.Lock()
-		down := h.down
+		since := h.downSince
 		h.mu.Unlock()
-		if !down || !sleep(ctx, probeEvery) {
-			return
+		if since.IsZero() || !sleep(ctx, probeEvery) {
+			return context.Cause(ctx)
+		}
+		if err := h.probe(ctx, site); err != nil && time.Since(since) > patience {
+			return fmt.Errorf("the catalog or the store has been down for %s: %w", patience, err)
 		}
 	}
 }

@@ -67,7 +67,6 @@ type Runner struct {
 	Options
 	engines []*engine
 	slots   chan struct{}
-	tables  atomic.Int64
 	health  health
 	// shared is the tree of states, and again the one for second tries.
 	shared, again memo
@@ -103,7 +102,7 @@ const casesPerJob = 8
 func (r *Runner) Run(ctx context.Context, p *plan.Plan, cases []plan.Case, recorded map[string]int) error {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	go r.health.monitor(ctx, r.Site, abort)
+	go r.health.monitor(ctx, r.Site)
 
 	var mu sync.Mutex
 	var running sync.WaitGroup
@@ -159,13 +158,16 @@ func (r *Runner) work(ctx context.Context, step func() *done) *done {
 		defer func() { <-r.slots }()
 	case <-ctx.Done():
 	}
-	if r.health.wait(ctx); ctx.Err() != nil {
-		return &done{err: context.Cause(ctx)}
+	if err := r.health.wait(ctx, r.Site); err != nil {
+		return &done{err: err}
 	}
 	return step()
 }
 
-func (r *Runner) newTableName() string { return fmt.Sprintf("t%d", r.tables.Add(1)) }
+// tables is shared, so that several runners can use one namespace.
+var tables atomic.Int64
+
+func newTableName() string { return fmt.Sprintf("t%d", tables.Add(1)) }
 
 // memo computes each key's value once, however many goroutines ask.
 type memo struct{ values sync.Map }

@@ -91,7 +91,7 @@ var nothing = &model.Table{}
 func (r *Runner) writable(ctx context.Context, s facts) (facts, error) {
 	switch {
 	case s.files == nil:
-		s.name = r.newTableName()
+		s.name = newTableName()
 		return s, nil
 	case s.own:
 		return s, nil
@@ -102,7 +102,7 @@ func (r *Runner) writable(ctx context.Context, s facts) (facts, error) {
 // fork registers a copy of the metadata with a new uuid and location. Without
 // the log and the path properties, no engine writes into the original's folder.
 func (r *Runner) fork(ctx context.Context, s facts) (facts, error) {
-	s.name = r.newTableName()
+	s.name = newTableName()
 	properties := map[string]string{}
 	maps.Copy(properties, s.files.Properties)
 	maps.DeleteFunc(properties, func(key, _ string) bool { return scenario.IsPathProperty(key) })

@@ -173,8 +173,9 @@ func (r *Runner) finish(ctx context.Context, a *attempt, commits []proxy.Commit)
 	var err error
 	if w.Failure == nil || w.Failure.Kind != history.Unsupported {
 		// The step's fate is in the files, so wait out an outage before looking.
-		r.health.wait(ctx)
-		after, err = r.inspect(ctx, a, commits)
+		if err = r.health.wait(ctx, r.Site); err == nil {
+			after, err = r.inspect(ctx, a, commits)
+		}
 	}
 	d := r.record(ctx, a.event, a.began, err)
 	if err == nil {
