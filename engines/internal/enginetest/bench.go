@@ -19,6 +19,8 @@ type Bench struct {
 	Engines                       map[string]harness.Engine
 	// OnlyV2 skips what needs a v3 table, for engines that know none.
 	OnlyV2 bool
+	// NoDeletes skips delete and update, for a writer that has neither.
+	NoDeletes bool
 }
 
 func newBench(t *testing.T, catalog, warehouse string, engines map[string]harness.Engine) *Bench {

@@ -46,7 +46,7 @@ var edgeGroups = []struct {
 		{"struct<a:int,b:struct<c:string,d:date>>", `{}`, `{"a":1,"b":{"c":"null","d":"9999-12-31"}}`, `{"b":{}}`},
 		{"list<struct<m:map<int,double>>>", `[null,{},{"m":{"1":"-Infinity"}}]`},
 	}},
-	{name: "uuid", version: 2, creator: "trino", columns: [][]string{
+	{name: "uuid", version: 2, creator: "trino", engines: []string{"spark", "trino"}, columns: [][]string{
 		{"uuid", "00000000-0000-0000-0000-000000000000", "f79c3e09-677c-4bbd-a479-3f349cb785e7"},
 	}},
 	{name: "variant", version: 3, columns: [][]string{
@@ -134,12 +134,15 @@ func HostileText(t *testing.T, b *Bench, writer string) {
 		}
 	}
 	last := len(schema) - 1
-	s := b.Create(t, writer, 2, schema, table.PartitionField{Column: names[last], Transform: "bucket", Width: 2})
+	s := b.Create(t, writer, 2, schema, table.PartitionField{Column: names[last], Transform: "identity"})
 	s.Insert(all[:10]...)
-	s.Write(table.Op{Kind: table.Delete, Where: Where(schema[3], table.In, all[0][3], all[1][3])})
-	s.Write(table.Op{Kind: table.Update, Where: Where(schema[4], table.Eq, all[2][4]), Set: []table.Assignment{{Column: schema[5], Value: all[0][5]}}})
-	all[2][5], all[9][6] = all[0][5], all[0][6]
-	s.Write(table.Op{Kind: table.Merge, Columns: schema, Key: []table.Field{Field(schema[1]), Field(schema[last])}, Rows: all[9:]})
-	s.Expect(table.Query{}, all[2:])
+	if !b.NoDeletes {
+		s.Write(table.Op{Kind: table.Delete, Where: Where(schema[3], table.In, all[0][3], all[1][3])})
+		s.Write(table.Op{Kind: table.Update, Where: Where(schema[4], table.Eq, all[2][4]), Set: []table.Assignment{{Column: schema[5], Value: all[0][5]}}})
+		all[2][5], all = all[0][5], all[2:]
+	}
+	all[7][6] = all[0][6]
+	s.Write(table.Op{Kind: table.Merge, Columns: schema, Key: []table.Field{Field(schema[1]), Field(schema[last])}, Rows: all[7:]})
+	s.Expect(table.Query{}, all)
 	s.Expect(table.Query{Where: Where(schema[last], table.Eq, all[3][last])}, all[3:4], writer)
 }

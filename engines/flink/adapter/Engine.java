@@ -1,0 +1,170 @@
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.apache.flink.types.RowKind;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.flink.actions.Actions;
+
+/** Runs reads and writes. Each adds what it tells Flink to the list called said. */
+final class Engine {
+  private static final Protocol.Type LONG = new Protocol.Type("long", 0, 0, 0, null);
+
+  private final Cluster cluster;
+
+  // Nothing says when a case is over, so the job that has been idle longest gives up its slot.
+  private final Map<StreamingJob.Target, StreamingJob> running = new LinkedHashMap<>(16, 0.75f, true) {
+    @Override
+    protected boolean removeEldestEntry(Map.Entry<StreamingJob.Target, StreamingJob> eldest) {
+      if (size() > Settings.SLOTS / 2) {
+        eldest.getValue().close();
+        return true;
+      }
+      return false;
+    }
+  };
+
+  Engine(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  List<List<String>> read(Protocol.Table table, Protocol.Query query, List<String> said) throws IOException {
+    List<List<String>> rows = new ArrayList<>();
+    for (Row row : collect(cluster.session(cluster.environment(RuntimeExecutionMode.BATCH), table.cached()), Sql.read(table, query), said)) {
+      List<String> values = new ArrayList<>();
+      for (int i = 0; i < row.getArity(); i++) {
+        values.add(Values.text(query.count() ? LONG : query.columns().get(i).type(), row.getField(i)));
+      }
+      rows.add(values);
+    }
+    return rows;
+  }
+
+  void write(Protocol.Table table, Protocol.Op op, List<String> said) throws Exception {
+    if (op.files() > 1) {
+      throw new Protocol.Unsupported("Flink cannot ask one insert for several files");
+    }
+    // A stream carries whole rows. Only SQL lets Flink itself fill in a column that was left out.
+    boolean streamed = op.kind().equals("insert") && table.cached() && names(op.columns()).equals(names(table.columns()));
+    if (streamed || op.kind().equals("merge")) {
+      stream(table, op, Values.rows(op), RowKind.INSERT, said);
+    } else if (op.kind().equals("equality-delete")) {
+      stream(table, op, deletedRows(table, op), RowKind.DELETE, said);
+    } else if (op.kind().equals("compact")) {
+      said.add("-- Actions.forTable(env, " + Sql.name(table) + ").rewriteDataFiles().execute()");
+      Cluster.ask(() -> Actions.forTable(cluster.environment(RuntimeExecutionMode.STREAMING),
+          cluster.catalog(false).catalog().loadTable(identifier(table))).rewriteDataFiles().maxParallelism(1).execute());
+    } else {
+      batch(table, op, said);
+    }
+  }
+
+  private void batch(Protocol.Table table, Protocol.Op op, List<String> said) throws IOException {
+    String statement = Sql.write(table, op);
+    var environment = cluster.environment(RuntimeExecutionMode.BATCH);
+    var session = cluster.session(environment, table.cached());
+    if (op.kind().equals("insert")) {
+      List<RowData> rows = internal(op, op.columns(), Values.rows(op), said);
+      RowType whole = Cluster.ask(() -> FlinkSchemaUtil.convert(cluster.catalog(false).catalog().loadTable(identifier(table)).schema()));
+      var given = new RowType(names(op.columns()).stream().map(name -> whole.getFields().get(whole.getFieldIndex(name))).toList());
+      Cluster.ask(() -> {
+        session.createTemporaryView(Sql.GIVEN, environment.fromData(rows, InternalTypeInfo.of(given)));
+        return null;
+      });
+    }
+    TableResult result = execute(session, statement, said);
+    if (result.getJobClient().isPresent()) {
+      Cluster.ask(result.getJobClient().get().getJobExecutionResult()::get);
+    }
+  }
+
+  private static List<RowData> internal(Protocol.Op op, List<Protocol.Column> columns, List<List<String>> values, List<String> said)
+      throws IOException {
+    List<RowData> rows = new ArrayList<>();
+    for (List<String> row : values) {
+      rows.add(Values.row(columns, row));
+    }
+    said.add("-- " + Sql.GIVEN + ": " + Server.JSON.writeValueAsString(op.generate() == null ? values : op.generate()));
+    return rows;
+  }
+
+  private void stream(Protocol.Table table, Protocol.Op op, List<List<String>> values, RowKind kind, List<String> said) throws Exception {
+    var target = new StreamingJob.Target(identifier(table), table.columns(), table.partitionBy(),
+        op.key().stream().map(field -> String.join(".", field.path())).toList(), op.set().isEmpty() && !op.key().isEmpty(),
+        op.branch() == null ? "main" : op.branch());
+    List<RowData> rows = internal(op, table.columns(), values, said);
+    rows.forEach(row -> row.setRowKind(kind));
+    if (!table.cached()) {
+      try (var job = new StreamingJob(cluster, target)) {
+        job.write(rows, said);
+      }
+      return;
+    }
+    StreamingJob job;
+    synchronized (running) {
+      job = running.computeIfAbsent(target, key -> new StreamingJob(cluster, key));
+    }
+    job.write(rows, said);
+  }
+
+  /** A sink takes a whole row to delete, and finds both the key and the partition in it. */
+  private static List<List<String>> deletedRows(Protocol.Table table, Protocol.Op op) {
+    if (op.set().isEmpty() != table.partitionBy().isEmpty()) {
+      throw new Protocol.Unsupported("Flink writes an equality delete only for the row's own partition");
+    }
+    List<String> names = names(table.columns());
+    List<List<String>> rows = new ArrayList<>();
+    for (List<String> key : op.rows()) {
+      List<String> row = Arrays.asList(new String[names.size()]);
+      op.set().forEach(set -> row.set(names.indexOf(set.column().name()), set.value()));
+      for (int i = 0; i < key.size(); i++) {
+        if (op.key().get(i).path().size() > 1) {
+          throw new Protocol.Unsupported("the adapter cannot key a delete on a struct's field");
+        }
+        row.set(names.indexOf(op.key().get(i).path().get(0)), key.get(i));
+      }
+      for (int i = 0; i < row.size(); i++) {
+        if (row.get(i) == null && table.columns().get(i).required()) {
+          throw new Protocol.Unsupported("Flink needs a value for every required column of a row that it deletes");
+        }
+      }
+      rows.add(row);
+    }
+    return rows;
+  }
+
+  private static TableResult execute(TableEnvironment session, String statement, List<String> said) {
+    said.add(statement);
+    return Cluster.ask(() -> session.executeSql(statement));
+  }
+
+  private static List<Row> collect(TableEnvironment session, String query, List<String> said) {
+    TableResult result = execute(session, query, said);
+    return Cluster.ask(() -> {
+      List<Row> rows = new ArrayList<>();
+      try (var answer = result.collect()) {
+        answer.forEachRemaining(rows::add);
+      }
+      return rows;
+    });
+  }
+
+  private static TableIdentifier identifier(Protocol.Table table) {
+    return TableIdentifier.of(Namespace.of(table.namespace().toArray(String[]::new)), table.name());
+  }
+
+  private static List<String> names(List<Protocol.Column> columns) {
+    return columns.stream().map(Protocol.Column::name).toList();
+  }
+}

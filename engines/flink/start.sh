@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+set -euo pipefail
+# shellcheck source=engines/internal/kit/java/java.sh
+source "$ICETRIAL_SOURCE/kit/java/java.sh"
+
+opens=()
+for package in lang net io nio util util.concurrent util.concurrent.atomic time text; do
+  opens+=("--add-opens=java.base/java.$package=ALL-UNNAMED")
+done
+
+run_java "${opens[@]}" -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m \
+  -XX:+UseSerialGC -XX:-UsePerfData -XX:MetaspaceSize=300m -Xms400m -Xmx1200m -XX:+ExitOnOutOfMemoryError \
+  -Duser.timezone=UTC -Dfile.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn Server
