@@ -35,9 +35,7 @@ async def serve_harness(
     writer.close()
 
 
-async def serve_container(
-    waiting: asyncio.Queue[Peer], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-) -> None:
+async def serve_container(waiting: asyncio.Queue[Peer], reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     harness_reader, harness_writer = await waiting.get()
     while harness_reader.at_eof() or harness_writer.is_closing():
         harness_writer.close()
