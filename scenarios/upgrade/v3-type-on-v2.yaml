@@ -6,5 +6,6 @@ columns:
 steps:
   - create: {format-version: 2, mode: merge-on-read}
   - insert: {rows: [[1, Oslo], [2, Lima], [3, null], [4, Pune]]}
+  - require: {data-files: 1}
   - add-column: {name: doc, type: variant}
     by: writer

@@ -1,0 +1,92 @@
+package known
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// format1 is a stored sample with every key. It must load unchanged in every later release.
+const format1 = `format: 1
+failures:
+  - id: forgets
+    about: It forgets.
+    versions: [1.10, "2.*"]
+    outcome: corrupt
+    symptom: rows-returned
+    operations: [delete]
+    rules: [dv-kept]
+    format-versions: [3]
+    scenarios: ["shared-*"]
+    steps: [7]
+    roles: {earlier: [a, b@1]}
+    seen: {scenario: shared-delete, step: 7, roles: {earlier: a}}
+    intermittent: false
+  - {id: sloppy, about: It is sloppy., versions: "*", outcome: nonconforming, symptom: broken-rule, rules: header, seen: {scenario: x, step: 1}}
+  - {id: shy, about: It is shy., versions: "*", outcome: refused, symptom: error, error: "^Shy: v\\d", seen: {scenario: x, step: 1}}
+`
+
+func load(text string) ([]Entry, error) {
+	return Load("e", fstest.MapFS{FileName: {Data: []byte(text)}})
+}
+
+func TestOnlyTheSameFailureIsExcused(t *testing.T) {
+	entries, err := load(format1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, test := range map[string]struct {
+		change func(*results.Cell)
+		want   string
+	}{
+		"as recorded":          {func(*results.Cell) {}, "forgets"},
+		"a version by pattern": {func(c *results.Cell) { c.Engine = "e@2.5" }, "forgets"},
+		"with a known rule":    {func(c *results.Cell) { c.Rules = []string{"dv-kept", "header"} }, "forgets"},
+		"with a new rule":      {func(c *results.Cell) { c.Rules = []string{"dv-kept", "other"} }, ""},
+		"without its rule":     {func(c *results.Cell) { c.Rules = []string{"header"} }, ""},
+		"another version":      {func(c *results.Cell) { c.Engine = "e@1.1" }, ""},
+		"another engine":       {func(c *results.Cell) { c.Engine = "f@1.10" }, ""},
+		"another symptom":      {func(c *results.Cell) { c.Symptom = results.RowsLost }, ""},
+		"another operation":    {func(c *results.Cell) { c.Operation = "merge" }, ""},
+		"another scenario":     {func(c *results.Cell) { c.Scenario = "plain" }, ""},
+		"another step":         {func(c *results.Cell) { c.Step = 8 }, ""},
+		"another role":         {func(c *results.Cell) { c.Roles["earlier"] = "b@2" }, ""},
+		"on v2":                {func(c *results.Cell) { c.FormatVersion = 2 }, ""},
+		"a known error": {func(c *results.Cell) {
+			c.Outcome, c.Symptom, c.Rules, c.Error = results.Refused, results.Error, nil, "Shy: v3"
+		}, "shy"},
+		"another error": {func(c *results.Cell) {
+			c.Outcome, c.Symptom, c.Rules, c.Error = results.Refused, results.Error, nil, "Bold: v3"
+		}, ""},
+	} {
+		cell := results.Cell{
+			Scenario: "shared-delete", Roles: results.Roles{"earlier": "a@9"}, Step: 7, Operation: "delete", Engine: "e@1.10",
+			FormatVersion: 3, Outcome: results.Corrupt, Symptom: results.RowsReturned, Rules: []string{"dv-kept"},
+		}
+		test.change(&cell)
+		got := ""
+		if entry := Match(entries, &cell); entry != nil {
+			got = entry.ID
+		}
+		if got != test.want {
+			t.Errorf("%s: excused by %q", name, got)
+		}
+	}
+}
+
+func TestLooseOrFaultyEntriesAreRefused(t *testing.T) {
+	for _, test := range [][3]string{
+		{"outcome: corrupt", "outcome: corupt", `e/known.yaml:3: unknown failing outcome "corupt"; did you mean "corrupt"?`},
+		{"outcome: corrupt", "outcome: ok", "unknown failing outcome"},
+		{"rules: header, ", "", "needs `rules`"},
+		{`error: "^Shy: v\\d", `, "", "needs `error`"},
+		{`"^Shy`, `"(Shy`, "missing closing"},
+		{"format: 1", "format: 2", "format 1 only"},
+	} {
+		if _, err := load(strings.Replace(format1, test[0], test[1], 1)); err == nil || !strings.Contains(err.Error(), test[2]) {
+			t.Errorf("%q: %v", test[1], err)
+		}
+	}
+}

@@ -1,0 +1,40 @@
+# A stored sample of scenario format 1, with every key. It must load unchanged in every later release.
+format: 1
+name: every-key
+about: One of each.
+tags: [sample]
+caching: off
+remedy: {for: [some-fault], role: writer, advice: Do this first.}
+columns:
+  - {name: id, type: int, required: true}
+  - {name: city, type: string}
+partition-by: [city]
+steps:
+  - create: {format-version: 2, mode: merge-on-read, properties: {owner: me}}
+  - set-properties: {comment: text}
+  - insert: {rows: [[1, Oslo], [2, null]], files: 2}
+  - insert: {generate: {count: 3, from: 10}, columns: [id]}
+  - equality-delete: {key: [id], rows: [[1]], partition: {city: Oslo}}
+  - mark: {name: before}
+  - branch: {name: audit}
+  - race:
+      hold: {delete: {where: {id: 2}}, by: writer}
+      meanwhile: [{upgrade: {to: 3}}]
+  - update: {set: {city: Lima}, where: {id: {in: [10, 11]}}, branch: audit}
+  - merge: {key: [id], rows: [[12, Pune]]}
+    by: writer
+  - add-column: {name: n, type: int, default: 7}
+  - set-default: {name: n, default: 8}
+  - widen-column: {name: n, to: long}
+  - rename-column: {name: n, to: m}
+  - drop-column: {name: m}
+  - repartition: {partition-by: ["bucket(4, id)"]}
+  - compact: {}
+  - rewrite-manifests: {}
+  - rewrite-deletes: {}
+  - rollback: {to: before}
+  - require: {data-files: 1, position-deletes: 1, equality-deletes: 1, deletion-vectors: 1, shared-puffins: 1, row-groups: 1}
+  - read: {at: before, columns: [id], where: {id: {ne: 1, lt: 9, le: 8, gt: 0, ge: 1}, city: {not-null: true}}, lineage: true}
+  - expire-snapshots: {}
+  - remove-orphans: {}
+  - present: {format-version: 99, encryption-keys: true, multi-argument-transform: true}
