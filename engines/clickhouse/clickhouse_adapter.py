@@ -39,7 +39,11 @@ def configure(connection: Any, cached: bool) -> None:
 def attach(connection: Any) -> None:
     if os.environ.get("AWS_SESSION_TOKEN"):
         raise ValueError("this adapter cannot give ClickHouse a session token; use keys that need none")
-    uri, key, secret = os.environ["ICETRIAL_CATALOG_URI"] + "/v1", os.environ["AWS_ACCESS_KEY_ID"], os.environ["AWS_SECRET_ACCESS_KEY"]
+    uri, key, secret = (
+        os.environ["ICETRIAL_CATALOG_URI"] + "/v1",
+        os.environ["AWS_ACCESS_KEY_ID"],
+        os.environ["AWS_SECRET_ACCESS_KEY"],
+    )
     with _attaching:
         connection.query(
             f"CREATE DATABASE IF NOT EXISTS iceberg ENGINE = DataLakeCatalog({quoted(uri)}, {quoted(key)}, {quoted(secret)}) "

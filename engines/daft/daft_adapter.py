@@ -4,7 +4,7 @@ import daft
 
 from icetrial_adapter import catalog, literals, results
 from icetrial_adapter.script import Script
-from icetrial_adapter.server import Json, Rows, serve, settings
+from icetrial_adapter.server import Json, Rows, serve
 
 
 def value(type_: Json, text: str) -> str:
@@ -42,7 +42,7 @@ def read(script: Script, table: Json, query: Json) -> Rows:
     if "branch" in query:
         script.needs("daft", "read_iceberg", "branch")
         arguments += f", branch={query['branch']!r}"
-    catalog.load(script, table, settings())
+    catalog.load(script, table)
     frame = f"daft.read_iceberg({arguments})" + "".join(f".where({test(c)})" for c in query.get("where", []))
     if query.get("count"):
         script.call(f"result = {frame}.count_rows()")

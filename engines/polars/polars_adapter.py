@@ -1,10 +1,10 @@
-"""Serves Polars through the adapter protocol, as a reader. Settings are its storage options."""
+"""Serves Polars through the adapter protocol, as a reader. Settings are catalog properties, from which Polars takes its own."""
 
 import polars
 
 from icetrial_adapter import catalog, literals, results
 from icetrial_adapter.script import Script, Unsupported
-from icetrial_adapter.server import Json, Rows, serve, settings
+from icetrial_adapter.server import Json, Rows, serve
 
 
 def column(name: str) -> str:
@@ -40,11 +40,8 @@ def read(script: Script, table: Json, query: Json) -> Rows:
     if "branch" in query:
         raise Unsupported("scan_iceberg takes a snapshot, and cannot name a branch")
     script.prepare(literals.IMPORTS + "\nimport polars as pl")
-    catalog.load(script, table, {})
+    catalog.load(script, table)
     arguments = "table" + (f", snapshot_id={int(query['snapshot'])}" if "snapshot" in query else "")
-    if options := settings():
-        script.scope["settings"] = script.scope["table"].io.properties | options
-        arguments += ", storage_options=settings"
     frame = f"pl.scan_iceberg({arguments})" + "".join(f".filter({test(c)})" for c in query.get("where", []))
     if query.get("count"):
         script.call(f"result = {frame}.select(pl.len()).collect().item()")

@@ -7,14 +7,14 @@ import pyiceberg_source as source
 
 from icetrial_adapter import catalog, literals, results
 from icetrial_adapter.script import Script, Unsupported
-from icetrial_adapter.server import Json, Rows, serve, settings
+from icetrial_adapter.server import Json, Rows, serve
 
 _IMPORTS = literals.IMPORTS + "\nimport pyarrow as pa\nfrom pyiceberg import expressions, transforms, types"
 
 
 def read(script: Script, table: Json, query: Json) -> Rows:
     script.prepare(_IMPORTS)
-    catalog.load(script, table, settings())
+    catalog.load(script, table)
     arguments = [f"row_filter={source.predicate(query['where'])}"] if query.get("where") else []
     if not query.get("count"):
         arguments.append(f"selected_fields={tuple(c['name'] for c in query['columns'])!r}")
@@ -34,7 +34,7 @@ def write(script: Script, table: Json, op: Json) -> None:
         raise Unsupported(f"PyIceberg has no call for {op['kind']}")
     script.prepare(_IMPORTS)
     if operation is not create:
-        catalog.load(script, table, settings())
+        catalog.load(script, table)
     operation(script, table, op)
 
 
@@ -47,7 +47,7 @@ def create(script: Script, table: Json, op: Json) -> None:
         for i, p in enumerate(table.get("partition_by", []), 1000)
     )
     properties = op.get("properties", {}) | {"format-version": str(op["format_version"])}
-    catalog.connect(script, settings())
+    catalog.connect(script)
     script.call(
         f"catalog.create_table({catalog.identifier(table)!r}, schema, location={table.get('location')!r}, "
         f"partition_spec=PartitionSpec({spec}), properties={properties!r})"
@@ -65,7 +65,8 @@ def bind_data(script: Script, op: Json) -> int:
     else:
         rows = op.get("rows", [])
         values = [
-            "[" + ", ".join(literals.literal(c["type"], row[i], for_arrow=True) for row in rows) + "]" for i, c in enumerate(columns)
+            "[" + ", ".join(literals.literal(c["type"], row[i], for_arrow=True) for row in rows) + "]"
+            for i, c in enumerate(columns)
         ]
     if any("shapely." in text for text in values):
         script.prepare("import shapely")
@@ -144,7 +145,9 @@ def repartition(script: Script, table: Json, op: Json) -> None:
     present = {(loaded.schema().find_column_name(f.source_id), str(f.transform)): f.name for f in loaded.spec().fields}
     wanted = {(p["column"], p["transform"] + (f"[{p['width']}]" if "width" in p else "")): p for p in op.get("partition_by", [])}
     changes = [f"    update.remove_field({name!r})" for key, name in present.items() if key not in wanted]
-    changes += [f"    update.add_field({p['column']!r}, {source.transform(p)})" for key, p in wanted.items() if key not in present]
+    changes += [
+        f"    update.add_field({p['column']!r}, {source.transform(p)})" for key, p in wanted.items() if key not in present
+    ]
     script.call("\n".join(["with table.update_spec() as update:", *(changes or ["    pass"])]))
 
 
@@ -177,7 +180,4 @@ _OPERATIONS = {
 }
 
 if __name__ == "__main__":
-    # Imported now, so that the first requests do not race to do it.
-    import pyiceberg.io.pyarrow
-
     serve("pyiceberg", pyiceberg.__version__, read, write)

@@ -18,11 +18,19 @@ go_module() {
   fi
 }
 
-# go_require MODULE VERSION: build with that version. One that is
-# cut short, such as v2.1, stands for any release of it.
+# go_require MODULE VERSION: build with that version. One that is cut short,
+# such as v2.1, stands for any release of it. A version other than the kit's own
+# gets the dependencies that it asks for, since it may not compile with ours.
 go_require() {
   step "fetching $1 $2"
-  [[ "$(go list -m -f '{{.Version}}' "$1" 2>/dev/null)." == "$2".* ]] || go get "$1@$2" && return
+  [[ "$(go list -m -f '{{.Version}}' "$1" 2>/dev/null)." != "$2".* ]] || return 0
+  local module ours
+  module=$(go list -m)
+  ours=$(go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}}{{end}}{{end}}' ./harness/...)
+  rm go.mod
+  go mod init "$module"
+  # shellcheck disable=SC2086 # One argument for each module.
+  go get $ours && go get "$1@$2" && return
   echo "could not get the Go module $1 $2" >&2
   return 1
 }

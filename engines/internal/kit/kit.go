@@ -9,7 +9,7 @@ import (
 	"github.com/icetrial/icetrial"
 )
 
-//go:embed python java
+//go:embed all:python java
 var files embed.FS
 
 // All returns the kits by name.

@@ -3,11 +3,12 @@
 import os
 from typing import Any
 
+import pyiceberg.io.pyarrow  # noqa: F401 - imported now, so that the first requests do not race to do it.
 from pyiceberg import manifest
 from pyiceberg.catalog.rest import RestCatalog
 
 from icetrial_adapter.script import Script
-from icetrial_adapter.server import Json
+from icetrial_adapter.server import Json, settings
 
 _held: dict[tuple[str, ...], Any] = {}
 
@@ -16,8 +17,8 @@ def identifier(table: Json) -> tuple[str, ...]:
     return (*table["namespace"], table["name"])
 
 
-def connect(script: Script, extra: dict[str, str]) -> None:
-    """Bind `catalog`. Each request has its own, since an HTTP session is not safe across threads."""
+def connect(script: Script) -> None:
+    """Bind `catalog`, with the team's settings. Each request has its own, as an HTTP session is not safe across threads."""
     properties = {
         "uri": os.environ["ICETRIAL_CATALOG_URI"],
         "s3.endpoint": os.environ["ICETRIAL_S3_ENDPOINT"],
@@ -28,10 +29,10 @@ def connect(script: Script, extra: dict[str, str]) -> None:
     }
     if token := os.environ.get("AWS_SESSION_TOKEN"):
         properties["s3.session-token"] = token
-    script.scope["catalog"] = RestCatalog("icetrial", **(properties | extra))
+    script.scope["catalog"] = RestCatalog("icetrial", **(properties | settings()))
 
 
-def load(script: Script, table: Json, extra: dict[str, str]) -> None:
+def load(script: Script, table: Json) -> None:
     """Bind `table`: a fresh one, or for a cached table the object that an earlier request loaded."""
     name = identifier(table)
     source = f"table = catalog.load_table({name!r})"
@@ -41,7 +42,7 @@ def load(script: Script, table: Json, extra: dict[str, str]) -> None:
         return
     if not table.get("cached"):
         _forget_manifests()
-    connect(script, extra)
+    connect(script)
     script.call(source)
     if table.get("cached"):
         _held[name] = script.scope["table"]

@@ -17,9 +17,9 @@ class Refused(Exception):
 
 
 # Raised by the statement itself rather than inside a library, these mean that it is badly written.
-_MISTAKES = (NameError, AttributeError, TypeError, ImportError, LookupError)
+_MISTAKES = (NameError, AttributeError, TypeError, LookupError)
 # A package that the recipe left out, or a catalog that is down, says nothing about the engine.
-_OUR_SETUP = ("ModuleNotFoundError", "NotInstalledError", "ConnectionError")
+_OUR_SETUP = ("ImportError", "ModuleNotFoundError", "NotInstalledError", "ConnectionError")
 
 
 class Script:

@@ -1,0 +1,52 @@
+//go:build integration
+
+package remote_test
+
+import (
+	"errors"
+	"regexp"
+
+	"github.com/icetrial/icetrial/harness"
+)
+
+// limits are the engines' own limits and faults that these tests run into. Each
+// is three patterns: for the engine, the test's name and the symptom.
+var limits = []struct{ engine, test, symptom, why string }{
+	{"duckdb", "", "no statement for (compact|rewrite-manifests|expire-snapshots|remove-orphans|equality-delete|rollback|branch)$", "DuckDB has no maintenance"},
+	{"duckdb", "branch", "cannot name a branch", "DuckDB has no branches"},
+	{"duckdb", `fixed\[`, "no name for the type fixed", "DuckDB cannot declare fixed"},
+	{"duckdb", "timestamptz_ns|geography|unknown", "(?i)timestamptz_ns|geography|type NULL|type: unknown", "DuckDB lacks these types"},
+	{"duckdb", "duckdb.*/timestamp_ns", "Date out of range in timestamp_ns", "DuckDB cannot write the type's first day"},
+	{"duckdb", "iceberg-go.*/geometry", "from type BLOB to GEOMETRY", "iceberg-go stores a geometry as plain bytes"},
+	{"duckdb", "equality-delete/partitioned", "Comparison on NULL values", "DuckDB fails on a null partition beside an equality delete"},
+	{"duckdb", "StructFields.*equality-delete", "no schema has a column with that field id", "DuckDB reads no equality delete on a struct's field"},
+
+	{"pyiceberg", "", "no call for (update|compact|rewrite-manifests|remove-orphans|equality-delete)$", "PyIceberg lacks these calls"},
+	{"pyiceberg", "upgrade|defaults", "Unsupported table format version: 3", "PyIceberg cannot upgrade"},
+	{"pyiceberg", "Lineage|_ns|unknown", "Cannot write manifest for table version: 3|not safely convertible to microseconds", "PyIceberg cannot write v3"},
+	{"pyiceberg", "uuid", "has no kernel matching", "PyArrow cannot compare uuids"},
+	{"pyiceberg", "geometry|geography", "unsupported type: extension<geoarrow|Cannot promote an binary", "PyIceberg can only create these"},
+	{"pyiceberg|polars|daft", "Lineage", "_row_id|_last_updated_sequence_number", "PyIceberg has no lineage"},
+	{"pyiceberg|polars|daft", "variant", "no VariantType|Unsupported field type: 'variant'", "PyIceberg has no variant"},
+	{"pyiceberg|polars|daft", "equality-delete", "does not yet support equality deletes", "PyIceberg reads no equality deletes"},
+	{"pyiceberg|daft", "_ns", `Cannot convert \w+Literal into timestamp`, "PyIceberg has no nanosecond literal"},
+
+	{"iceberg-go", "", "no call for (update|merge)$", "iceberg-go lacks these calls"},
+	{"iceberg-go", "/duckdb", "only parquet format is implemented", "iceberg-go wants the file format in upper case"},
+	{"iceberg-go", "Lineage", "could not bind reference '_last_updated", "iceberg-go cannot filter on lineage"},
+	{"iceberg-go", "schema", "expected 8 bytes for int64 value, got 4", "iceberg-go cannot filter on a widened column"},
+}
+
+// limitOf never excuses a fault of the adapter's own.
+func limitOf(test string, engine harness.Participant, err error, symptom string) string {
+	if err != nil && !errors.As(err, new(*harness.Refusal)) && !errors.Is(err, harness.ErrUnsupported) {
+		return ""
+	}
+	matches := func(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }
+	for _, l := range limits {
+		if matches(l.engine, engine.ID()) && matches(l.test, test) && matches(l.symptom, symptom) {
+			return l.why
+		}
+	}
+	return ""
+}
