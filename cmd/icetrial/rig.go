@@ -152,6 +152,9 @@ func (r *rig) header(scenarios []*scenario.Scenario, entries []known.Entry) hist
 		return results.Engine{ID: name + "@" + version, Name: name, Version: version, Attached: attached}
 	}
 	h.Services = []results.Engine{service("catalog", r.Catalog.Version, r.Catalog.Attached), service("store", r.Store.Version, r.Store.Attached)}
+	if r.Catalog.Attached {
+		h.Services[0].Digest = r.Catalog.Identity()
+	}
 	for _, s := range scenarios {
 		h.Scenarios = append(h.Scenarios, describeScenario(s))
 	}

@@ -46,6 +46,12 @@ public final class Launcher {
     var catalog = CatalogUtil.buildIcebergCatalog("icetrial", properties, null);
     var context = new ServletContextHandler(ServletContextHandler.NO_SESSIONS);
     context.addServlet(new ServletHolder(new RESTCatalogServlet(new RESTCatalogAdapter(catalog))), "/*");
+    // By this a rehearsal knows that a source's catalog is the one that it runs itself.
+    Filter introduce = (request, response, next) -> {
+      ((HttpServletResponse) response).setHeader("Icetrial-Catalog", env.get("ICETRIAL_VERSION"));
+      next.doFilter(request, response);
+    };
+    context.addFilter(new FilterHolder(introduce), "/*", EnumSet.of(DispatcherType.REQUEST));
     String token = env.getOrDefault("ICETRIAL_TOKEN", "");
     if (!token.isEmpty()) {
       context.addFilter(new FilterHolder(demand(token)), "/*", EnumSet.of(DispatcherType.REQUEST));

@@ -49,22 +49,12 @@ func (c Catalog) Metadata(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := "/v1/config"
-	if c.Warehouse != "" {
-		path += "?warehouse=" + url.QueryEscape(c.Warehouse)
-	}
-	var config struct{ Defaults, Overrides map[string]string }
-	if _, err := c.get(ctx, path, &config); err != nil {
+	last := len(parts) - 1
+	path, err := c.tablesPath(ctx, parts[:last])
+	if err != nil {
 		return "", err
 	}
-	setting := func(key string) string { return cmp.Or(config.Overrides[key], config.Defaults[key]) }
-	for i, part := range parts {
-		// Some catalogs read a plus as a space, and a path leaves it unescaped.
-		parts[i] = strings.ReplaceAll(url.PathEscape(part), "+", "%2B")
-	}
-	last := len(parts) - 1
-	path = strings.TrimSuffix("/v1/"+strings.Trim(setting("prefix"), "/"), "/") +
-		"/namespaces/" + strings.Join(parts[:last], cmp.Or(setting("namespace-separator"), "%1F")) + "/tables/" + parts[last]
+	path += "/" + escape(parts[last])
 	var table struct {
 		Location string `json:"metadata-location"`
 	}
@@ -77,6 +67,65 @@ func (c Catalog) Metadata(ctx context.Context, name string) (string, error) {
 		return "", fmt.Errorf("the catalog at %s gives no metadata-location for %s", c.URL, name)
 	}
 	return table.Location, nil
+}
+
+// Tables returns the names of the tables in a namespace.
+func (c Catalog) Tables(ctx context.Context, namespace []string) ([]string, error) {
+	path, err := c.tablesPath(ctx, namespace)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for query, seen := "", map[string]bool{}; !seen[query]; {
+		seen[query] = true
+		var page struct {
+			Next        string `json:"next-page-token"`
+			Identifiers []struct{ Name string }
+		}
+		if status, err := c.get(ctx, path+query, &page); status == http.StatusNotFound {
+			return nil, fmt.Errorf("%w: the catalog at %s has no namespace %s", ErrNoTable, c.URL, Join(namespace))
+		} else if err != nil {
+			return nil, err
+		}
+		for _, table := range page.Identifiers {
+			names = append(names, table.Name)
+		}
+		if page.Next == "" {
+			return names, nil
+		}
+		query = "?pageToken=" + url.QueryEscape(page.Next)
+	}
+	return nil, fmt.Errorf("the catalog at %s lists the same page of tables again and again", c.URL)
+}
+
+// Join spells a name as Split reads it.
+func Join(parts []string) string {
+	var name strings.Builder
+	writer := csv.NewWriter(&name)
+	writer.Comma = '.'
+	_ = writer.WriteAll([][]string{parts}) // a Builder cannot fail
+	return strings.TrimSuffix(name.String(), "\n")
+}
+
+// escape encodes a plus too, which some catalogs read as a space.
+func escape(part string) string { return strings.ReplaceAll(url.PathEscape(part), "+", "%2B") }
+
+func (c Catalog) tablesPath(ctx context.Context, namespace []string) (string, error) {
+	path := "/v1/config"
+	if c.Warehouse != "" {
+		path += "?warehouse=" + url.QueryEscape(c.Warehouse)
+	}
+	var config struct{ Defaults, Overrides map[string]string }
+	if _, err := c.get(ctx, path, &config); err != nil {
+		return "", err
+	}
+	setting := func(key string) string { return cmp.Or(config.Overrides[key], config.Defaults[key]) }
+	levels := make([]string, len(namespace))
+	for i, level := range namespace {
+		levels[i] = escape(level)
+	}
+	return strings.TrimSuffix("/v1/"+strings.Trim(setting("prefix"), "/"), "/") +
+		"/namespaces/" + strings.Join(levels, cmp.Or(setting("namespace-separator"), "%1F")) + "/tables", nil
 }
 
 func (c Catalog) get(ctx context.Context, path string, into any) (status int, err error) {

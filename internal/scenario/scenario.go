@@ -69,6 +69,8 @@ type Step struct {
 	Operation string
 	// Role is empty for set-up.
 	Role string `json:"-"`
+	// Engines, if set, holds the ids of the only engines that read, or that set-up tries, in order.
+	Engines []string `json:"-"`
 	// Op is a write, as model.Table.Apply takes it.
 	Op table.Op `json:",omitzero"`
 	// Query is a read; At is its mark or branch.

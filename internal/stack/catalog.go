@@ -2,6 +2,7 @@ package stack
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"net/http"
@@ -24,6 +25,11 @@ type Catalog struct {
 
 	// token is kept so that `up` can hand it on.
 	token string
+}
+
+// Identity tells one catalog from another without giving its address away.
+func (c Catalog) Identity() string {
+	return fmt.Sprintf("address:%.16x", sha256.Sum256([]byte(c.URL+"\n"+c.Warehouse)))
 }
 
 func (s *Stack) startCatalog(ctx context.Context, awaitTurn func() error) error {

@@ -76,12 +76,19 @@ func (w *walk) run(ctx context.Context, s *scenario.Scenario) {
 	}
 }
 
-// candidates returns the engine in a step's role, or all of them for set-up.
+// candidates returns the engine in a step's role, or those that may take a read or a set-up step.
 func (w *walk) candidates(step scenario.Step) []*engine {
 	if step.Role != "" {
 		return []*engine{w.engine(w.roles[step.Role])}
 	}
-	return w.engines
+	if len(step.Engines) == 0 {
+		return w.engines
+	}
+	engines := make([]*engine, len(step.Engines))
+	for i, id := range step.Engines {
+		engines[i] = w.engine(id)
+	}
+	return engines
 }
 
 func (w *walk) add(ctx context.Context, n, part int, step scenario.Step, d *done) {
@@ -161,7 +168,7 @@ func (w *walk) race(ctx context.Context, n int, step scenario.Step) {
 }
 
 func (w *walk) readAll(ctx context.Context, n int, step scenario.Step) {
-	engines := w.engines
+	engines := w.candidates(step)
 	// With default caching, what an engine read earlier is part of the case.
 	if w.only != nil && !w.at.cached {
 		engines = slices.DeleteFunc(slices.Clone(engines), func(e *engine) bool { return !w.only[place{n, 0, e.ID()}] })
@@ -225,7 +232,7 @@ func (w *walk) annotate(ctx context.Context, step scenario.Step) {
 func (w *walk) block(n int, step scenario.Step) {
 	switch step.Operation {
 	case scenario.Read:
-		for _, e := range w.engines {
+		for _, e := range w.candidates(step) {
 			w.slots = append(w.slots, taken{Slot: history.Slot{Step: n, Operation: step.Operation, Engine: e.ID(), BlockedBy: w.blockedBy}})
 		}
 	case scenario.Require:

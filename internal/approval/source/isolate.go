@@ -1,0 +1,52 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/internal/config"
+	"github.com/icetrial/icetrial/internal/stack"
+)
+
+// connecting matches a key, cut into words, that says where or as whom an engine connects,
+// or that lets it load code or options which could.
+var connecting = regexp.MustCompile(`(?i)(^| )(catalogs?|defaultcatalog|metastore|warehouse|rest|glue|s3[an]?|s3fs|aws|gcs|azure|adls|oss|fs|hadoop|io impl|` +
+	`uris?|urls?|endpoints?|host|address|proxy|region|bucket|secrets?|credentials?|token|password|oauth2?|access key|` +
+	`master|remote|jars|plugins?|extensions?|extra\w+|\w*env)( |$)`)
+
+// Connects reports whether a setting or a table property could send an engine to another catalog or store.
+func Connects(key, value string) bool {
+	words := strings.Join(strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune("._- :/\\", r) }), " ")
+	return connecting.MatchString(words) || strings.Contains(value, "://")
+}
+
+// CheckIsolation refuses a stack through which an engine might reach the source.
+// The copy keeps the source's paths, so such an engine would write to the real table's files.
+func CheckIsolation(options stack.Options, source config.Source) error {
+	const why = "the copy keeps the source's paths, so rehearse runs every engine against a private catalog and store; `icetrial probe` tests an engine that it cannot start"
+	var faults []error
+	if options.Config.Store != nil || options.Config.Catalog != nil {
+		faults = append(faults, errors.New("the config file attaches to a catalog or a store"))
+	}
+	for _, spec := range options.Engines {
+		if spec.Config.Address != "" {
+			faults = append(faults, spec.Config.Errorf("%s is attached", spec.ID()))
+		}
+		for _, key := range slices.Sorted(maps.Keys(spec.Config.Settings)) {
+			value := spec.Config.Settings[key]
+			_, host, _ := strings.Cut(source.Store.Endpoint, "://")
+			tells := func(secret string) bool { return len(secret) >= 8 && strings.Contains(value, secret) }
+			if Connects(key, value) || tells(host) || slices.ContainsFunc(source.Secrets, tells) {
+				faults = append(faults, spec.Config.Errorf("the setting %s could change the catalog or the storage of %s", key, spec.ID()))
+			}
+		}
+	}
+	if len(faults) > 0 {
+		return fmt.Errorf("%w\n%s", errors.Join(faults...), why)
+	}
+	return nil
+}
