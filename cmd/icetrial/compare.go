@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/icetrial/icetrial/internal/diff"
+	"github.com/icetrial/icetrial/internal/page"
 	"github.com/icetrial/icetrial/internal/publish"
 	"github.com/icetrial/icetrial/internal/results"
 )
@@ -45,7 +46,7 @@ Status 1 means a regression, and 3 that the comparison could not tell.`,
 			r.Gaps = append(r.Gaps, err.Error())
 		}
 		pair := slices.DeleteFunc(slices.Clone(r.Engines), func(e results.Engine) bool { return e.Name != args[0] })
-		d, side := diff.Versions(r, pair[0].ID, pair[1].ID), publish.Side{Results: r, History: h}
+		d, side := diff.Versions(r, pair[0].ID, pair[1].ID), page.Side{Results: r, History: h}
 		fmt.Fprintln(cmd.ErrOrStderr(), "The run and its comparison are in", flags.rig.out)
 		return output.conclude(cmd, d, publish.Diff(flags.rig.out, d, side, side))
 	}

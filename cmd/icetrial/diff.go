@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/icetrial/icetrial/internal/diff"
+	"github.com/icetrial/icetrial/internal/page"
 	"github.com/icetrial/icetrial/internal/publish"
 	"github.com/icetrial/icetrial/internal/report"
 	"github.com/icetrial/icetrial/internal/results"
@@ -29,7 +30,7 @@ Status 1 means a regression, and 3 that the comparison could not tell.`,
 	output := addDiffOutput(cmd)
 	cmd.Flags().StringVar(&out, "out", "", "also write diff.html, diff.md and diff.json in `DIR`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var sides [2]publish.Side
+		var sides [2]page.Side
 		for i, path := range args {
 			var err error
 			if out != "" {

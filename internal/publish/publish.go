@@ -1,4 +1,4 @@
-// Package publish writes the reports of a run, a comparison or a rehearsal into a folder.
+// Package publish writes the reports of a run, a comparison, a rehearsal or a series of runs into a folder.
 package publish
 
 import (
@@ -9,39 +9,62 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/icetrial/icetrial/internal/approval/verdict"
 	"github.com/icetrial/icetrial/internal/diff"
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/page"
 	"github.com/icetrial/icetrial/internal/report"
 	"github.com/icetrial/icetrial/internal/results"
 )
 
-// Side is a judged run. History is nil where only the results were kept, as in a baseline.
-type Side struct {
-	Results *results.Results
-	History *history.History
-}
-
 // Open reads a run's folder, a baseline or a results file.
-func Open(path string) (Side, error) {
+func Open(path string) (page.Side, error) {
 	r, err := results.Read(path)
 	if err != nil {
-		return Side{}, err
+		return page.Side{}, err
 	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return Side{Results: r}, err
+		return page.Side{Results: r}, err
 	}
 	h, err := history.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return Side{Results: r, History: h}, err
+	return page.Side{Results: r, History: h}, err
+}
+
+// RunPage is a run's HTML report in its folder.
+const RunPage = "report.html"
+
+// Run writes report.html, report.md, junit.xml and, given a history, a script for each finding.
+func Run(dir string, r *results.Results, h *history.History) error {
+	err := errors.Join(
+		write(dir, RunPage, func(w io.Writer) error { return page.Run(w, r, h) }),
+		write(dir, "report.md", text(report.Markdown(r))),
+		write(dir, "junit.xml", func(w io.Writer) error { return report.JUnit(w, r) }),
+	)
+	if h == nil || err != nil {
+		return err
+	}
+	for _, f := range r.Findings {
+		if script := report.Script(r, h, f); script != "" {
+			err = errors.Join(err, write(dir, report.ScriptName(f), text(script)))
+		}
+	}
+	return err
+}
+
+// Rehearsal writes a verdict's page, as rehearsal.html.
+func Rehearsal(dir string, v *verdict.Verdict, r *results.Results) error {
+	return write(dir, "rehearsal.html", func(w io.Writer) error { return page.Rehearsal(w, v, r) })
 }
 
 // Diff writes diff.json, diff.md and diff.html.
-func Diff(dir string, d *diff.Diff, before, after Side) error {
+func Diff(dir string, d *diff.Diff, before, after page.Side) error {
 	return errors.Join(
 		write(dir, diff.FileName, d.Encode),
 		write(dir, "diff.md", text(report.DiffMarkdown(d))),
+		write(dir, "diff.html", func(w io.Writer) error { return page.Diff(w, d, before, after) }),
 	)
 }
 

@@ -1,0 +1,130 @@
+// The views and their filters. The address holds all state, so that any view can be linked to.
+
+const PAGE = 200;
+const address = () => new URLSearchParams(location.hash.slice(1));
+
+function filterFindings(state) {
+  const words = (state.get("find") ?? "").toLowerCase().split(/\s+/);
+  const fits = (key, value) => !state.get(key) || state.get(key) === value;
+  for (const finding of all(".finding")) {
+    const text = finding.textContent.toLowerCase();
+    finding.hidden = !(words.every((word) => text.includes(word)) && fits("of", finding.dataset.engine) && fits("age", finding.dataset.age));
+  }
+  const groups = all(".group");
+  for (const group of groups) group.hidden = all(".finding", group).every((finding) => finding.hidden);
+  byId("no-findings").hidden = groups.length === 0 || groups.some((group) => !group.hidden);
+}
+
+// matchingCells follows the matrix: an upgrade counts on v3, and a v3 cell's control on v2.
+function matchingCells(run, state) {
+  const words = state.get("cells").toLowerCase().split(/\s+/).filter(Boolean);
+  const exact = ["engine", "outcome", "capability", "after", "finding"].map((key) => [key, state.get(key)]).filter(([, value]) => value);
+  const version = state.get("version");
+  const found = [];
+  for (const aCase of run.cases) {
+    for (const cell of aCase.cells) {
+      if (!exact.every(([key, value]) => cell[key] === value)) continue;
+      const onV3 = cell.format_version >= 3 || cell.operation === "upgrade";
+      if ((version === "3" && !onV3) || (version === "2" && onV3 && (!cell.on_v2 || cell.on_v2 === "n/a"))) continue;
+      if (words.length > 0) {
+        const text = [aCase.id, cell.engine, cell.operation, cell.outcome, cell.summary, cell.error, cell.detail, cell.known].join(" ").toLowerCase();
+        if (!words.every((word) => text.includes(word))) continue;
+      }
+      found.push({ aCase, cell, rank: run.outcomes.indexOf(cell.outcome) });
+    }
+  }
+  return found.sort((a, b) => a.rank - b.rank);
+}
+
+function listCells(run, state) {
+  const found = matchingCells(run, state);
+  const rows = html("tbody", {});
+  const more = html("button", { type: "button" }, "Show more");
+  const row = ({ aCase, cell }) => html("tr", {},
+    html("td", {}, outcomeBadge(run, cell.outcome)),
+    html("td", { class: "long" }, html("a", { href: cellLink(aCase, cellId(aCase, cell)) }, `${aCase.scenario}, step ${stepOf(cell)}`), html("small", {}, rolesOf(aCase))),
+    html("td", { class: "long" }, cell.summary ?? `${cell.operation} by ${cell.engine}`,
+      html("small", {}, (cell.caused_by ? "follows an earlier failure. " : "") + (cell.error ?? cell.detail ?? "").slice(0, 160))),
+    html("td", {}, cell.on_v2));
+  more.onclick = () => {
+    rows.append(...found.slice(rows.children.length, rows.children.length + PAGE).map(row));
+    more.hidden = rows.children.length === found.length;
+  };
+  more.onclick();
+  const narrowed = ["after", "finding"].filter((key) => state.get(key)).map((key) => {
+    const wider = new URLSearchParams(state);
+    wider.delete(key);
+    return [" ", html("a", { class: "tag", href: "#" + wider, title: "Remove this filter" }, `${key} ${state.get(key)} ×`)];
+  });
+  byId("cell-list").replaceChildren(
+    html("p", { class: "lead", role: "status" }, `${count(found.length, "cell")}, worst first`, narrowed),
+    html("div", { class: "scroll" }, html("table", { class: "list" },
+      html("thead", {}, html("tr", {}, ["Outcome", "Case", "What happened", "On v2"].map((title) => html("th", {}, title)))), rows)),
+    html("p", {}, more));
+}
+
+async function showCase(state) {
+  const [run, events] = await Promise.all([unpack("packed-cases"), unpack("packed-events")]);
+  const id = state.get("cell");
+  const aCase = run.cases.find((c) => (c.side ?? null) === state.get("side") && id.startsWith(c.id + "/"));
+  byId("case").replaceChildren(...(aCase ? timeline(run, events, aCase, id)
+    : [html("h2", { tabindex: -1 }, "This report has no such cell"), html("p", {}, html("code", {}, id)), html("a", { href: "#" }, "← Overview")]));
+}
+
+// show draws the view that the address names. It moves the focus only when the reader has gone somewhere.
+async function show(moved) {
+  const [hash, state] = [location.hash, address()];
+  const view = state.has("cell") ? "case" : state.has("cells") && byId("cells") ? "cells" : "overview";
+  if (view === "case") await showCase(state);
+  if (view === "cells") listCells(await unpack("packed-cases"), state);
+  if (view === "overview") filterFindings(state);
+  if (hash !== location.hash) return;
+  for (const name of ["overview", "cells", "case"]) byId(name)?.toggleAttribute("hidden", name !== view);
+  document.body.dataset.view = view;
+  if (!moved) return;
+  for (const control of all(".filters [name]")) control.value = state.get(control.name) ?? "";
+  if (view === "overview") {
+    const section = state.has("to") && byId(state.get("to"));
+    if (section) return section.scrollIntoView();
+    cameFrom?.focus({ preventScroll: true });
+    return cameFrom?.scrollIntoView({ block: "center" });
+  }
+  const chosen = view === "case" && byId("case").querySelector(".chosen");
+  (chosen ? chosen.querySelector("summary") : byId(view).querySelector("h2")).focus({ preventScroll: true });
+  if (chosen) chosen.scrollIntoView();
+  else scrollTo(0, 0);
+}
+
+// cameFrom is the overview's link that was last followed, to which the way back leads.
+let cameFrom = null;
+byId("overview").addEventListener("click", (event) => { cameFrom = event.target.closest("a") ?? cameFrom; });
+
+addEventListener("input", ({ target }) => {
+  const state = address();
+  state.delete("to");
+  if (target.value || target.name === "cells") state.set(target.name, target.value);
+  else state.delete(target.name);
+  history.replaceState(null, "", "#" + state);
+  show(false);
+});
+
+function moveInGrid(link, [down, right]) {
+  const rows = all("tbody tr", link.closest("table"));
+  let [r, c] = [rows.indexOf(link.closest("tr")), link.closest("td").cellIndex];
+  for (let cell; (cell = rows[(r += down)]?.cells[(c += right)]); ) {
+    if (cell.querySelector("a")) return cell.querySelector("a").focus();
+  }
+}
+
+addEventListener("keydown", (event) => {
+  const arrow = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
+  if (event.key === "/") byId(document.body.dataset.view).querySelector("input")?.focus();
+  else if (event.key === "Escape" && document.body.dataset.view !== "overview") location.hash = "";
+  else if (arrow && event.target.matches(".grid td a")) moveInGrid(event.target, arrow);
+  else return;
+  event.preventDefault();
+});
+
+addEventListener("hashchange", () => show(true));
+show(true);

@@ -1,0 +1,105 @@
+// Package page renders runs, comparisons, rehearsals and trends as HTML files that need no network.
+//
+// The answer is plain markup. Only the list of cells and the timelines are
+// drawn by script, from packed data. Each page's policy allows that one script, and nothing else.
+package page
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/icetrial/icetrial/internal/report"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+//go:embed assets
+var assets embed.FS
+
+func asset(names ...string) string {
+	var text strings.Builder
+	for _, name := range names {
+		data, _ := assets.ReadFile("assets/" + name) // embedded, and every page's test reads it
+		// A browser hashes the script after it has made its line ends plain.
+		text.WriteString(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	}
+	return text.String()
+}
+
+// marks let an outcome be told by its shape as well as by its word and colour.
+var marks = map[results.Outcome]string{
+	results.Corrupt: "✖", results.Wrong: "≠", results.Nonconforming: "§", results.Crashed: "↯", results.Refused: "⊘",
+	results.Inconclusive: "?", results.NotExercised: "○", results.Blocked: "◌", results.Unsupported: "–", results.OK: "✓",
+}
+
+var templates = sync.OnceValue(func() *template.Template {
+	script := asset("dom.js", "picture.js", "timeline.js", "explorer.js")
+	digest := sha256.Sum256([]byte(script))
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"style":      func() template.CSS { return template.CSS(asset("page.css")) },
+		"script":     func() template.JS { return template.JS(script) },
+		"scriptHash": func() string { return base64.StdEncoding.EncodeToString(digest[:]) },
+		"mark":       func(o results.Outcome) string { return marks[o] },
+		"outcomes":   func() []results.Outcome { return results.Outcomes },
+		"meaning":    func(o results.Outcome) string { return meanings[o] },
+		"count":      report.Count,
+		"join":       strings.Join,
+		"link":       link,
+		"when":       func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
+		"add":        func(a, b int) int { return a + b },
+		"pairWords":  report.PairWords,
+		"mixWords":   report.MixWords,
+	}).ParseFS(assets, "assets/*.html"))
+})
+
+var meanings = map[results.Outcome]string{
+	results.Corrupt:       "A write damaged the table, and nobody was told.",
+	results.Wrong:         "A read succeeded and gave other rows than the files hold.",
+	results.Nonconforming: "The rows are right, but the files break a rule of the format.",
+	results.Crashed:       "The engine died or passed its time limit.",
+	results.Refused:       "The engine raised an error, and the table is unchanged.",
+	results.Inconclusive:  "A fault of the harness, or an outage. Never a pass.",
+	results.NotExercised:  "The step did not meet what it was meant to test.",
+	results.Blocked:       "An earlier write in the case failed.",
+	results.Unsupported:   "The engine has no way to say this.",
+	results.OK:            "As it should be.",
+}
+
+// link returns the fragment that opens a view, from keys and values in turn.
+func link(pairs ...any) template.URL {
+	values := url.Values{}
+	for i := 0; i+1 < len(pairs); i += 2 {
+		values.Set(fmt.Sprint(pairs[i]), fmt.Sprint(pairs[i+1]))
+	}
+	return template.URL("#" + values.Encode())
+}
+
+// answer is the first thing on a page.
+type answer struct {
+	// Tone is good, bad, mixed or unsure.
+	Tone, Headline, Detail string
+}
+
+// newAnswer splits a conclusion after its first sentence.
+func newAnswer(status int, conclusion string) answer {
+	a := answer{Tone: "unsure"}
+	a.Headline, a.Detail, _ = strings.Cut(conclusion, ". ")
+	switch status {
+	case results.StatusOK:
+		a.Tone = "good"
+	case results.StatusFindings:
+		a.Tone = "bad"
+	}
+	return a
+}
+
+func render(w io.Writer, name string, data any) error {
+	return templates().ExecuteTemplate(w, name, data)
+}

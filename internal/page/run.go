@@ -1,0 +1,74 @@
+package page
+
+import (
+	"io"
+	"slices"
+
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/report"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+type runPage struct {
+	*results.Results
+	Answer   answer
+	Groups   []findingGroup
+	Stale    []string
+	Counts   map[results.Outcome]int
+	Matrix   *report.Matrix
+	Grid     report.Grid
+	Explorer *packed
+}
+
+type findingGroup struct {
+	Title, Lead string
+	Findings    []findingView
+}
+
+type findingView struct {
+	results.Finding
+	Facts []report.Fact
+	// Script is the path of its statements, where there is a history to take them from.
+	Script string
+}
+
+// Run renders a run. Without its history, timelines have outcomes but no statements or files.
+func Run(w io.Writer, r *results.Results, h *history.History) error {
+	p := runPage{
+		Results: r, Answer: newAnswer(r.Status, report.Conclusion(r)), Stale: report.StaleLines(r),
+		Counts: map[results.Outcome]int{}, Matrix: report.NewMatrix(r), Grid: report.NewGrid(r),
+		Groups: []findingGroup{
+			{Title: "Silent harm", Lead: "The engine reported success."},
+			{Title: "Broken rules", Lead: "The rows are right today, but another engine may reject or misread the files."},
+			{Title: "Loud failures", Lead: "The engine raised an error or died."},
+		},
+	}
+	for i := range r.Cells {
+		p.Counts[r.Cells[i].Outcome]++
+	}
+	for _, f := range r.Findings {
+		view, group := findingView{Finding: f, Facts: report.Facts(r, f)}, 2
+		switch {
+		case f.Outcome.Silent():
+			group = 0
+		case f.Outcome == results.Nonconforming:
+			group = 1
+		}
+		if h != nil {
+			view.Script = report.ScriptName(f)
+		}
+		p.Groups[group].Findings = append(p.Groups[group].Findings, view)
+	}
+	// A pass with known silent faults must not look like an all-clear.
+	if p.Answer.Tone == "good" && len(p.Groups[0].Findings) > 0 {
+		p.Answer.Tone = "mixed"
+	}
+	p.Groups = slices.DeleteFunc(p.Groups, func(g findingGroup) bool { return len(g.Findings) == 0 })
+	var e explorer
+	e.add("", r, h, nil)
+	var err error
+	if p.Explorer, err = e.pack(); err != nil {
+		return err
+	}
+	return render(w, "run.html", p)
+}

@@ -1,0 +1,199 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/results"
+)
+
+// ScriptFolder holds a run's scripts.
+const ScriptFolder = "findings"
+
+var (
+	unsafeInName = regexp.MustCompile(`[^\pL\pN.]+`)
+	// forkName matches a run's namespace and the fork's name after it, however a dialect or a path joins them.
+	forkName = regexp.MustCompile(`icetrial_[a-z0-9]{10}(\W{1,6})t\d+\b`)
+)
+
+// ScriptName returns the path of a finding's script within the run's folder.
+func ScriptName(f results.Finding) string {
+	id := strings.TrimPrefix(f.ID, results.EngineName(f.Engine)+":")
+	return ScriptFolder + "/" + strings.Trim(unsafeInName.ReplaceAllString(f.Engine+"-"+id, "-"), ".-") + ".md"
+}
+
+// oneTable makes every fork the table repro.t. A run forks the table at each step, so that cases can share their beginnings.
+func oneTable(text string) string { return forkName.ReplaceAllString(text, "repro${1}t") }
+
+type script struct {
+	strings.Builder
+	// snapshots holds the step that made each snapshot.
+	snapshots map[int64]int
+}
+
+func (s *script) say(format string, args ...any) { fmt.Fprintf(s, format+"\n\n", args...) }
+
+func (s *script) quote(text string) {
+	text = strings.TrimSpace(oneTable(text))
+	fence := fenceFor(text, 3)
+	s.say("%s\n%s\n%s", fence, text, fence)
+}
+
+// Script tells a finding's example as the statements that ran, on one table, for a bug report.
+// It is Markdown, since one case mixes engines and languages. It is empty if the history lacks the example.
+func Script(r *results.Results, h *history.History, f results.Finding) string {
+	example := r.Cell(f.Example)
+	if example == nil || h.Events[example.Event] == nil {
+		return ""
+	}
+	s := &script{snapshots: map[int64]int{}}
+	s.say("# %s", Escape(f.Summary))
+	if f.About != "" {
+		s.say("%s", Escape(f.About))
+	}
+	var services []string
+	for _, service := range r.Services {
+		services = append(services, Code(service.ID))
+	}
+	s.say("Run each step in its engine, against one Iceberg REST catalog with the namespace `repro` and its S3 store (here: %s). "+
+		"The statements are those that ran, with the table named `repro.t` throughout.", strings.Join(services, ", "))
+	s.say("## Steps")
+	last := 0
+	for _, cell := range leadingTo(r, example) {
+		if cell.Step > last+1 {
+			s.say("Before step %d, the scenario %s has a step that no engine runs: it marks a snapshot, or has the catalog present other metadata.",
+				cell.Step, Code(cell.Scenario))
+		}
+		last = cell.Step
+		if e := h.Events[cell.Event]; e != nil && (e.Read == nil || cell.ID == example.ID) {
+			s.step(cell, e)
+		}
+	}
+	s.outcome(example, h.Events[example.Event])
+	s.say("## With icetrial")
+	s.quote(f.Repeat)
+	return strings.TrimRight(s.String(), "\n") + "\n"
+}
+
+// leadingTo returns the cells of the example's case as far as its step, which in a race includes the other parts.
+func leadingTo(r *results.Results, example *results.Cell) []*results.Cell {
+	var cells []*results.Cell
+	for i := range r.Cells {
+		c := &r.Cells[i]
+		if c.Scenario != example.Scenario || c.Step > example.Step || c.Case() != example.Case() {
+			continue
+		}
+		// The catalog's cell shares its event with the write that it answered.
+		if n := len(cells); n == 0 || c.Event == 0 || c.Event != cells[n-1].Event {
+			cells = append(cells, c)
+		}
+	}
+	return cells
+}
+
+func (s *script) step(cell *results.Cell, e *history.Event) {
+	if e.Require != nil {
+		var holds []string
+		for _, what := range slices.Sorted(maps.Keys(e.Require.Want)) {
+			holds = append(holds, fmt.Sprintf("%s: %d", Escape(what), e.Require.Have[what]))
+		}
+		s.say("The table now has %s.", strings.Join(holds, ", "))
+		return
+	}
+	number := strconv.Itoa(cell.Step)
+	if cell.Part > 0 {
+		number += "." + strconv.Itoa(cell.Part)
+	}
+	s.say("### %s. %s, in %s", number, Escape(cell.Operation), Code(cell.Engine))
+	switch {
+	case cell.Part > 0:
+		s.say("This commits while the commit of step %d is held back.", cell.Step)
+	case cell.Capability == results.CanCommitUnderRaces:
+		s.say("Hold this statement's commit request back from the catalog until the steps numbered %d.1 and up have committed.", cell.Step)
+	}
+	var statements []string
+	if e.Write != nil {
+		statements = []string{e.Write.Statement}
+	} else if e.Read != nil {
+		statements = []string{e.Read.Rows.Statement, e.Read.Count.Statement}
+	}
+	for _, statement := range slices.Compact(statements) {
+		if statement != "" {
+			s.quote(statement)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.snapshots)) {
+		if strings.Contains(strings.Join(statements, " "), strconv.FormatInt(id, 10)) {
+			s.say("Snapshot %d is the one that step %d made; put the id from your own table in its place.", id, s.snapshots[id])
+		}
+	}
+	if w := e.Write; w != nil && w.Layout != nil && w.Layout.Snapshot > 0 {
+		s.snapshots[w.Layout.Snapshot] = cmp.Or(s.snapshots[w.Layout.Snapshot], cell.Step)
+	}
+}
+
+func (s *script) outcome(cell *results.Cell, e *history.Event) {
+	var expected, seen []string
+	var findings []history.Finding
+	switch w, r := e.Write, e.Read; {
+	case e.Forbidden != "":
+		expected = append(expected, "The engine refuses, and leaves the table as it is: "+Escape(e.Forbidden)+".")
+	case w != nil && len(w.Model) > 0:
+		expected = append(expected, fmt.Sprintf("The write succeeds, and leaves a valid v%d table of %s.", w.VersionWanted, Count(int(w.Model[0].Count), "row")))
+	case r != nil && r.Files != nil:
+		expected = append(expected, fmt.Sprintf("The read gives the %s that the files hold for it.", Count(int(r.Files.Count), "row")))
+	}
+	if w := e.Write; w != nil {
+		if findings = w.Findings; w.Files != nil {
+			seen = append(seen, fmt.Sprintf("The table is v%d, and its files hold %s.", w.VersionAfter, Count(int(w.Files.Count), "row")))
+		}
+	} else if r := e.Read; r != nil && r.Rows.Witness != nil {
+		seen = append(seen, fmt.Sprintf("It gave %s.", Count(int(r.Rows.Witness.Count), "row")))
+	}
+	s.say("## Expected\n\n%s", strings.Join(expected, " "))
+	s.say("## Seen\n\nStep %d is %s. %s", cell.Step, Code(string(cell.Outcome)), strings.Join(seen, " "))
+	s.rows("Missing", cell.Missing, cell.MissingCount)
+	s.rows("There, and should not be", cell.Unexpected, cell.UnexpectedCount)
+	for _, text := range []string{cell.Error, cell.Detail} {
+		if text != "" {
+			s.quote(text)
+		}
+	}
+	for _, f := range findings {
+		if slices.Contains(cell.Rules, f.Rule) {
+			s.say("- %s (%s) in %s: expected %s; found %s", Code(f.Rule), Escape(f.Level),
+				Code(strings.TrimSpace(oneTable(f.File)+" "+f.Field)), Code(oneTable(f.Expected)), Code(oneTable(f.Found)))
+		}
+	}
+	if len(cell.Readers) > 0 {
+		s.say("Afterwards, %s.", Escape(readers(cell.Readers)))
+	}
+	if cell.OnV2 != "" {
+		s.say("The same steps on a table that stays v2: %s.", Escape(OnV2(cell.OnV2)))
+	}
+	if cell.Flaky {
+		s.say("A second try on a fresh table came out otherwise (%s).", cell.Rerun)
+	}
+}
+
+func (s *script) rows(title string, rows []table.Row, count int) {
+	if count == 0 {
+		return
+	}
+	s.say("%s (%s):", title, Count(count, "row"))
+	var lines []string
+	for _, row := range rows {
+		lines = append(lines, row.String())
+	}
+	if count > len(rows) {
+		lines = append(lines, fmt.Sprintf("(%d not shown)", count-len(rows)))
+	}
+	s.quote(strings.Join(lines, "\n"))
+}
