@@ -13,6 +13,7 @@ import (
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/plan"
 	"github.com/icetrial/icetrial/internal/progress"
+	"github.com/icetrial/icetrial/internal/publish"
 	"github.com/icetrial/icetrial/internal/report"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/trial"
@@ -216,7 +217,7 @@ func (f *stackFlags) repeatFlags() []string {
 // judgeInto judges a history, and stores the results and reports beside it.
 func judgeInto(dir string, h *history.History) (*results.Results, error) {
 	r := judge.Run(h)
-	return r, r.Write(dir)
+	return r, errors.Join(r.Write(dir), publish.Run(dir, r, h))
 }
 
 // conclude judges a run, prints it, and ends with its status. A finding outranks a run that was cut short.

@@ -86,7 +86,7 @@ func (t *Terminal) Run(r *results.Results, folder string) error {
 	}
 	t.list("What this run could not tell", r.Gaps)
 	t.Line()
-	t.Line(Plain(fmt.Sprintf("%s in %.0f s: %s. Results are in %s", Count(len(r.Cells), "cell"), r.Run.Seconds, outcomeCounts(r), folder)))
+	t.Line(Plain(fmt.Sprintf("%s in %.0f s: %s. Results and report.html are in %s", Count(len(r.Cells), "cell"), r.Run.Seconds, outcomeCounts(r), folder)))
 	t.Line(t.Paint("", Conclusion(r)))
 	return t.err
 }
