@@ -10,6 +10,7 @@ import (
 	"github.com/icetrial/icetrial/engines/internal/enginetest"
 	"github.com/icetrial/icetrial/harness"
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/config"
 )
 
 // Spark reads everything too, as a second opinion on what Flink wrote.
@@ -27,22 +28,39 @@ func exercise(t *testing.T, b *enginetest.Bench) {
 
 var rows = enginetest.Rows
 
+// streaming holds the measurement that docs/engines/flink.md reports.
 func streaming(t *testing.T, b *enginetest.Bench, writer string) {
 	s := b.Create(t, writer, 2, enginetest.Columns("id", "long", "city", "string"))
-	upsert := func(checkpoint string, lines ...string) {
-		op := table.Op{Kind: table.Merge, Columns: s.Columns, Key: []table.Field{enginetest.Field(s.Columns[0])}, Rows: rows(lines...)}
-		cached := s.Table
-		cached.Cached = true
-		if statement, err := s.Writer.Write(t.Context(), cached, op); err != nil || !strings.Contains(statement, checkpoint) {
-			t.Fatalf("want %s of one job, got %v\n%s", checkpoint, err, statement)
-		}
+	s.Cached = true
+	upsert := func(lines ...string) table.Op {
+		return table.Op{Kind: table.Merge, Columns: s.Columns, Key: []table.Field{enginetest.Field(s.Columns[0])}, Rows: rows(lines...)}
 	}
-	upsert("checkpoint 1", "1 a", "2 b")
+	s.Insert(rows("1 a")...)
+	s.Write(upsert("2 b"))
 	s.ExpectSummary("added-equality-delete-files", "1")
+	s.ExpectSummary("added-position-delete-files", "1")
+	s.Cached = false
 	s.Write(table.Op{Kind: table.Upgrade, FormatVersion: 3})
-	upsert("checkpoint 2", "2 c", "3 d")
+	s.Cached = true
+
+	s.Insert(rows("3 c")...)
 	s.ExpectSummary("flink.max-committed-checkpoint-id", "2")
-	s.Expect(table.Query{}, rows("1 a", "2 c", "3 d"))
+	_, err := s.Writer.Write(t.Context(), s.Table, upsert("1 lost"))
+	if refusal := new(harness.Refusal); !errors.As(err, &refusal) || !strings.Contains(refusal.Message, "position delete") {
+		t.Errorf("a job from before the upgrade gave %v, want a refusal of its position delete", err)
+	}
+	s.Write(upsert("2 new"))
+	s.ExpectSummary("added-dvs", "1")
+	s.Cached = false
+	s.Expect(table.Query{}, rows("1 a", "2 new", "3 c"))
+}
+
+func TestOtherSinks(t *testing.T) {
+	for _, sink := range []string{"IcebergSink", "DynamicIcebergSink"} {
+		t.Run(sink, func(t *testing.T) {
+			streaming(t, enginetest.StartWith(t, config.Engine{Ref: "flink", Settings: map[string]string{"sink": sink}}), "flink")
+		})
+	}
 }
 
 func batch(t *testing.T, b *enginetest.Bench, writer string) {

@@ -57,7 +57,13 @@ final class Engine {
     }
     // A stream carries whole rows. Only SQL lets Flink itself fill in a column that was left out.
     boolean streamed = op.kind().equals("insert") && table.cached() && names(op.columns()).equals(names(table.columns()));
-    if (streamed || op.kind().equals("merge")) {
+    if (op.kind().equals("merge") && table.cached()) {
+      // A real stream sooner or later has one key twice in a checkpoint. Only then does a sink write
+      // position deletes, whose form is what the upgrade changes. The rows come out the same.
+      List<List<String>> rows = new ArrayList<>(op.rows());
+      rows.add(rows.getFirst());
+      stream(table, op, rows, RowKind.INSERT, said);
+    } else if (streamed || op.kind().equals("merge")) {
       stream(table, op, Values.rows(op), RowKind.INSERT, said);
     } else if (op.kind().equals("equality-delete")) {
       stream(table, op, deletedRows(table, op), RowKind.DELETE, said);
