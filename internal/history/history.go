@@ -88,6 +88,8 @@ type Trial struct {
 	NeedsV3 bool `json:"needs_v3,omitempty"`
 	// Idle is set when an earlier step of that run was not exercised.
 	Idle bool `json:"idle,omitempty"`
+	// Tainted is set when an earlier write of that run broke a format rule.
+	Tainted bool `json:"tainted,omitempty"`
 }
 
 // Event is one engine doing one thing to one state of a table. Exactly one of Write, Read and Require is set.
@@ -126,6 +128,9 @@ const (
 	TimedOut    FailureKind = "timed-out"
 	// Outage: the catalog or the store failed during the call.
 	Outage FailureKind = "outage"
+	// CatalogError: the catalog was up, but answered this table's request with status 500.
+	// That is an outage if it passes, and the engine's bad request if a second try meets it too.
+	CatalogError FailureKind = "catalog-error"
 	// Harness: the driver or adapter failed, not the engine.
 	Harness FailureKind = "harness"
 )

@@ -54,6 +54,10 @@ func caseCells(h *history.History, c *history.Case) []results.Cell {
 			continue
 		}
 		e := h.Events[slot.Event]
+		twice := CatalogErred(e) && slot.Rerun != nil && slot.Rerun.Event != 0 && CatalogErred(h.Events[slot.Rerun.Event])
+		if twice {
+			e = AsRefusal(e)
+		}
 		cell := Cell(c, slot, e)
 		if cell.Outcome == results.OK && idleSince > 0 {
 			cell.Outcome, cell.Detail = results.NotExercised, fmt.Sprintf("it passed, but step %d was not exercised", idleSince)
@@ -63,7 +67,11 @@ func caseCells(h *history.History, c *history.Case) []results.Cell {
 		}
 		if cell.Outcome.Fails() {
 			cell.CausedBy, cell.OnV2, cell.Readers = taint, trialOutcome(h, slot.Control), aftermath(h, slot.Aftermath)
-			if slot.Rerun != nil && slot.Rerun.Event != 0 {
+			if slot.Control != nil && !slot.Control.Tainted && cell.OnV2 == cell.Outcome {
+				// It fails in the same way on a table that broke no rule.
+				cell.CausedBy = ""
+			}
+			if slot.Rerun != nil && slot.Rerun.Event != 0 && !twice {
 				cell.Rerun = trialOutcome(h, slot.Rerun)
 				cell.Flaky = cell.Rerun.Judged() && (cell.Rerun != cell.Outcome || Event(h.Events[slot.Rerun.Event]).Symptom != cell.Symptom)
 			}

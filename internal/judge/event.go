@@ -61,6 +61,18 @@ func require(r *history.Require) Verdict {
 	return Verdict{Outcome: results.OK}
 }
 
+// CatalogErred reports whether a write failed on the catalog's status 500, whose cause only a second try can tell.
+func CatalogErred(e *history.Event) bool {
+	return e.Write != nil && e.Write.Failure != nil && e.Write.Failure.Kind == history.CatalogError && !e.Write.Changed
+}
+
+// AsRefusal returns a write that met status 500 as the refusal that it is, once it has met it twice.
+func AsRefusal(e *history.Event) *history.Event {
+	event, write, failure := *e, *e.Write, *e.Write.Failure
+	failure.Kind, write.Failure, event.Write = history.Refusal, &failure, &write
+	return &event
+}
+
 // failed judges a call that did not succeed, given that it did no harm.
 func failed(f *history.Failure, mayRefuse string) Verdict {
 	v := Verdict{Outcome: results.Inconclusive, Error: message(f)}
@@ -76,7 +88,7 @@ func failed(f *history.Failure, mayRefuse string) Verdict {
 		v.Outcome, v.Symptom = results.Crashed, results.Died
 	case history.TimedOut:
 		v.Outcome, v.Symptom = results.Crashed, results.TimedOut
-	case history.Outage:
+	case history.Outage, history.CatalogError:
 		v.Detail = "the catalog or the store failed during the step"
 	default:
 		v.Detail = "icetrial's driver failed, not the engine"
@@ -95,7 +107,7 @@ func message(f *history.Failure) string {
 }
 
 func write(e *history.Event, w *history.Write) Verdict {
-	if w.Failure != nil && slices.Contains([]history.FailureKind{history.Unsupported, history.Outage, history.Harness}, w.Failure.Kind) {
+	if w.Failure != nil && slices.Contains([]history.FailureKind{history.Unsupported, history.Outage, history.CatalogError, history.Harness}, w.Failure.Kind) {
 		v := failed(w.Failure, "")
 		v.Stops = e.Forbidden == "" || v.Outcome != results.Unsupported
 		return v

@@ -73,6 +73,9 @@ func (t *Table) At(name string) (*Table, error) {
 	return nil, fmt.Errorf("there is no mark or branch %q", name)
 }
 
+// Recall returns the rows that an earlier state held, as they would read under t's schema.
+func (t *Table) Recall(earlier *Table) []table.Row { return t.withRowsOf(earlier).Rows }
+
 // withRowsOf returns t holding old's rows, read through t's schema.
 func (t *Table) withRowsOf(old *Table) *Table {
 	next := *t

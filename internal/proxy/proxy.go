@@ -27,7 +27,7 @@ type Proxy struct {
 	mu      sync.Mutex
 	watches map[string]*Watch
 	masks   map[string]Mask
-	outages func(table string)
+	outages func(table string, status int)
 }
 
 // Mask changes a table's metadata as engines are shown it, and gives the file that holds the changed copy.
@@ -36,7 +36,7 @@ type Mask func(ctx context.Context, location string, metadata []byte) (newLocati
 // New returns a proxy for the catalog at upstream. The transport adds the
 // catalog's credentials, so engines never hold them. Engines may change only the given namespace.
 func New(upstream *url.URL, transport http.RoundTripper, warehouse, namespace string) *Proxy {
-	p := &Proxy{namespace: namespace, watches: map[string]*Watch{}, masks: map[string]Mask{}, outages: func(string) {}}
+	p := &Proxy{namespace: namespace, watches: map[string]*Watch{}, masks: map[string]Mask{}, outages: func(string, int) {}}
 	p.forward = &httputil.ReverseProxy{
 		Transport: transport,
 		Rewrite: func(r *httputil.ProxyRequest) {
@@ -55,7 +55,7 @@ func New(upstream *url.URL, transport http.RoundTripper, warehouse, namespace st
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
 			if r.Context().Err() == nil {
 				route, _ := r.Context().Value(routeKey{}).(route)
-				p.outage(route.table)
+				p.outage(route.table, http.StatusBadGateway)
 			}
 			refuse(w, http.StatusBadGateway, "ServiceFailureException", "icetrial could not reach the catalog: "+err.Error())
 		},
@@ -65,17 +65,17 @@ func New(upstream *url.URL, transport http.RoundTripper, warehouse, namespace st
 
 // OnOutage names a function to call whenever the catalog fails to answer.
 // The table is empty for a request that is about none.
-func (p *Proxy) OnOutage(report func(table string)) {
+func (p *Proxy) OnOutage(report func(table string, status int)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.outages = report
 }
 
-func (p *Proxy) outage(table string) {
+func (p *Proxy) outage(table string, status int) {
 	p.mu.Lock()
 	report := p.outages
 	p.mu.Unlock()
-	report(table)
+	report(table, status)
 }
 
 // SetMask disguises a table from now on.
@@ -147,7 +147,7 @@ func (p *Proxy) modify(reply *http.Response) error {
 	switch reply.StatusCode {
 	case http.StatusUnauthorized, http.StatusTooManyRequests, statusTokenExpired, http.StatusInternalServerError,
 		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		p.outage(route.table)
+		p.outage(route.table, reply.StatusCode)
 	}
 	p.mu.Lock()
 	mask := p.masks[route.table]

@@ -110,7 +110,7 @@ func TestAHeldCommitLandsLast(t *testing.T) {
 func TestMasksAndOutagesGoByTable(t *testing.T) {
 	r := start(t)
 	outages := make(chan string, 3)
-	r.OnOutage(func(table string) { outages <- table })
+	r.OnOutage(func(table string, _ int) { outages <- table })
 	r.SetMask("t", func(_ context.Context, location string, metadata []byte) (string, []byte, error) {
 		return location + "-masked", metadata, nil
 	})

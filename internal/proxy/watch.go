@@ -3,6 +3,7 @@ package proxy
 import (
 	"context"
 	"encoding/json"
+	"net/http"
 	"sync"
 	"time"
 )
@@ -84,7 +85,7 @@ func (w *Watch) commit(ctx context.Context, request []byte, send func() (status 
 		case <-hold.released:
 		case <-ctx.Done():
 			// The engine gave up waiting. Our delay caused that, so it must not be blamed.
-			w.proxy.outage(w.table)
+			w.proxy.outage(w.table, http.StatusGatewayTimeout)
 			return
 		}
 	}

@@ -41,7 +41,8 @@ func (r *Runner) Case(ctx context.Context, c plan.Case) (Outcome, error) {
 		failing[slot.place()] = true
 		if entry := known.Match(r.Known, &cell); entry != nil {
 			cell.Known = entry.ID
-		} else {
+		}
+		if slot.done.suspect || (cell.Known == "" && !r.NoRerun) {
 			fresh[slot.place()] = true
 		}
 		outcome.Cells = append(outcome.Cells, cell)
@@ -50,7 +51,7 @@ func (r *Runner) Case(ctx context.Context, c plan.Case) (Outcome, error) {
 	if err == nil && !r.NoControl {
 		err = r.control(ctx, c, main, failing)
 	}
-	if err == nil && !r.NoRerun && len(fresh) > 0 {
+	if err == nil && len(fresh) > 0 {
 		again := r.walk(ctx, c.Scenario, c.Roles, &r.again, fresh)
 		err = main.attach(again, fresh, func(slot *history.Slot, trial *history.Trial) { slot.Rerun = trial })
 	}
@@ -76,7 +77,7 @@ func (r *Runner) control(ctx context.Context, c plan.Case, main *walk, failing m
 			slot.Control = &history.Trial{NeedsV3: true}
 		case staysV2(c.Scenario, slot.Step):
 			// The step is its own control, and a second run of it might differ by chance.
-			slot.Control = &history.Trial{Event: slot.Event}
+			slot.Control = &history.Trial{Event: slot.Event, Tainted: slot.tainted}
 		default:
 			wanted[slot.place()] = true
 		}
@@ -105,7 +106,7 @@ func (w *walk) attach(other *walk, wanted map[place]bool, set func(*history.Slot
 		if at := w.slots[i].place(); wanted[at] && other.err == nil {
 			trial := &history.Trial{}
 			if j := slices.IndexFunc(other.slots, func(t taken) bool { return t.place() == at }); j >= 0 {
-				trial.Event, trial.Idle = other.slots[j].Event, other.slots[j].idle
+				trial.Event, trial.Idle, trial.Tainted = other.slots[j].Event, other.slots[j].idle, other.slots[j].tainted
 			}
 			set(&w.slots[i].Slot, trial)
 		}

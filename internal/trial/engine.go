@@ -58,7 +58,7 @@ func (r *Runner) call(ctx context.Context, e *engine, table string, limit time.D
 	if down != nil {
 		return history.Call{Failure: r.failure(history.Harness, "", "the engine could not be restarted: "+down.Error())}
 	}
-	outages := r.health.count(table)
+	before := r.health.count(table)
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	statement, err := send(timed)
@@ -78,7 +78,8 @@ func (r *Runner) call(ctx context.Context, e *engine, table string, limit time.D
 	case errors.Is(err, harness.ErrGone):
 		kind = history.Died
 	}
-	outage := r.health.probe(ctx, r.Site) != nil || r.health.count(table) != outages
+	_ = r.health.probe(ctx, r.Site) // it notes an outage
+	after := r.health.count(table)
 	if kind == history.Died || kind == history.TimedOut {
 		restart, cancel := context.WithTimeout(ctx, 10*time.Minute)
 		defer cancel()
@@ -86,7 +87,10 @@ func (r *Runner) call(ctx context.Context, e *engine, table string, limit time.D
 			kind, message = history.Harness, errBystander.Error()
 		}
 	}
-	if outage && kind != history.Harness {
+	switch {
+	case kind == history.Refusal && after.outages == before.outages && after.errors > before.errors:
+		kind = history.CatalogError
+	case kind != history.Harness && after != before:
 		kind = history.Outage
 	}
 	call.Failure = r.failure(kind, class, message)

@@ -3,6 +3,7 @@ package trial
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"sync"
 	"time"
 )
@@ -16,32 +17,43 @@ const (
 // health remembers outages, so that an engine's error during one is not taken for its fault.
 type health struct {
 	mu sync.Mutex
-	// outages counts them by table; "" stands for all tables.
-	outages map[string]int
+	// noted is by table; "" stands for all tables.
+	noted map[string]mishaps
 	// downSince is zero while both answer.
 	downSince time.Time
 }
 
-func (h *health) note(table string) {
+// mishaps counts outages, and apart from them the catalog's answers of status 500.
+type mishaps struct{ outages, errors int }
+
+func (h *health) note(table string, status int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.outages == nil {
-		h.outages = map[string]int{}
+	if h.noted == nil {
+		h.noted = map[string]mishaps{}
 	}
-	h.outages[table]++
+	m := h.noted[table]
+	if table != "" && status == http.StatusInternalServerError {
+		m.errors++
+	} else {
+		m.outages++
+	}
+	h.noted[table] = m
 }
 
-// count grows whenever an outage may have touched the table.
-func (h *health) count(table string) int {
+// count returns the mishaps that may have touched the table so far.
+func (h *health) count(table string) mishaps {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.outages[""] + h.outages[table]
+	m := h.noted[table]
+	m.outages += h.noted[""].outages
+	return m
 }
 
 func (h *health) probe(ctx context.Context, site Site) error {
 	err := site.Healthy(ctx)
 	if err != nil {
-		h.note("")
+		h.note("", 0)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

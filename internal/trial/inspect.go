@@ -57,7 +57,7 @@ func (r *Runner) inspect(ctx context.Context, a *attempt, commits []proxy.Commit
 		w.Mismatches = append(w.Mismatches, "the current snapshot is not the one at the mark")
 	}
 	if !slices.Contains(w.Model, files) {
-		w.Diff = history.Compare(allRows(after.model), rows, pastRows(after.past)...)
+		w.Diff = history.Compare(allRows(after.model), rows, pastRows(after.model, after.past)...)
 	}
 	if a.before.model.Version < 3 && after.model.Version >= 3 && a.before.files != nil {
 		after.upgradedAt = &after.files.CurrentSnapshotID
@@ -157,12 +157,25 @@ func allRows(m *model.Table) []table.Row {
 	return rows
 }
 
-func pastRows(past []*model.Table) [][]table.Row {
-	rows := make([][]table.Row, len(past))
-	for i, m := range past {
-		rows[i] = allRows(m)
+// pastRows returns what main and the branches once held. Any of it could come back on any of them.
+func pastRows(now *model.Table, past []*model.Table) [][]table.Row {
+	var all [][]table.Row
+	_, branches := now.Refs()
+	for _, m := range past {
+		all = append(all, now.Recall(m))
+		for _, name := range branches {
+			branch, err := m.At(name)
+			if err != nil {
+				branch = m
+			}
+			rows := now.Recall(branch)
+			for i := range rows {
+				rows[i] = inBranch(name, rows[i])
+			}
+			all = append(all, rows)
+		}
 	}
-	return rows
+	return all
 }
 
 // scanAll reads main, and those of the model's branches that the table has.

@@ -140,7 +140,7 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 	if f := read.Rows.Failure; !damaged && (f == nil || f.Kind == history.Refusal) {
 		read.Count = r.count(ctx, e, t, q)
 	}
-	if event.Read.Rows.Failure != nil && event.Read.Rows.Failure.Kind == history.Refusal && !damaged {
+	if f := read.Rows.Failure; f != nil && f.Kind == history.Refusal && !damaged {
 		err = r.checkShared(ctx, s.facts)
 	}
 	return r.record(ctx, event, began, err)
@@ -155,7 +155,7 @@ func (s *facts) diff(ctx context.Context, step scenario.Step, answer []table.Row
 	want, _, err := s.fileRows(ctx, step)
 	var past [][]table.Row
 	for _, m := range s.past {
-		if rows, err := model.Select(m.Columns, m.Rows, step.Query); err == nil {
+		if rows, err := model.Select(s.model.Columns, s.model.Recall(m), step.Query); err == nil {
 			past = append(past, rows)
 		}
 	}

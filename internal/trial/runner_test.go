@@ -60,12 +60,29 @@ func TestSetUpGoesToTheFirstEngineThatCan(t *testing.T) {
 	}
 }
 
-func TestAnOutageIsNobodysFault(t *testing.T) {
-	world := New(t)
-	bad := &Engine{Name: "bad", When: func() bool { world.Down.Store(true); return false }}
-	r := judge.Run(Record(t.Context(), t, world.Options(bad), nil, survive))
-	if got := cell(t, r, "survive/writer=bad@1/5/bad@1"); got.Outcome != results.Inconclusive || len(r.Findings) > 0 || r.Status != results.StatusCannotSay {
-		t.Errorf("status %d with %+v", r.Status, got)
+func TestCatalogFailures(t *testing.T) {
+	for name, test := range map[string]struct {
+		status, times int
+		want          results.Outcome
+	}{
+		"an outage":                      {503, 99, results.Inconclusive},
+		"an error that passes":           {500, 1, results.Inconclusive},
+		"a request that it cannot parse": {500, 99, results.Refused},
+	} {
+		world := New(t)
+		var deleting atomic.Bool
+		fail := func() int {
+			if deleting.Swap(false) && test.times > 0 {
+				test.times--
+				return test.status
+			}
+			return 0
+		}
+		world.Fail.Store(&fail)
+		r := judge.Run(Record(t.Context(), t, world.Options(&Engine{Name: "e", When: func() bool { deleting.Store(true); return false }}), nil, survive))
+		if got := cell(t, r, "survive/writer=e@1/5/e@1"); got.Outcome != test.want || r.Status == results.StatusOK {
+			t.Errorf("%s: status %d with %+v", name, r.Status, got)
+		}
 	}
 }
 

@@ -23,7 +23,8 @@ type place struct {
 type taken struct {
 	history.Slot
 	done *done
-	idle bool
+	// idle and tainted are the walk's, before this step.
+	idle, tainted bool
 }
 
 func (t taken) place() place { return place{t.Step, t.Part, t.Engine} }
@@ -41,9 +42,10 @@ type walk struct {
 	blockedBy int
 	// reached is the first step that stopped the case or was not exercised, or 0.
 	reached int
-	idle    bool
-	redo    bool
-	err     error
+	// idle is set once a step was not exercised, and tainted once a write broke a rule.
+	idle, tainted bool
+	redo          bool
+	err           error
 }
 
 func (w *walk) run(ctx context.Context, s *scenario.Scenario) {
@@ -99,7 +101,8 @@ func (w *walk) add(ctx context.Context, n, part int, step scenario.Step, d *done
 	if d.verdict.Outcome == results.Corrupt && d.after != nil && d.after.files != nil && w.only == nil && part == 0 {
 		slot.Aftermath = w.aftermath(ctx, d)
 	}
-	w.slots = append(w.slots, taken{Slot: slot, done: d, idle: w.idle})
+	w.slots = append(w.slots, taken{Slot: slot, done: d, idle: w.idle, tainted: w.tainted})
+	w.tainted = w.tainted || (step.IsWrite() && d.verdict.Outcome == results.Nonconforming)
 	w.redo, w.idle = w.redo || d.redo, w.idle || d.verdict.Idle
 }
 

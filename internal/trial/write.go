@@ -22,6 +22,8 @@ type done struct {
 	engine  string
 	verdict judge.Verdict
 	failed  *history.Event
+	// suspect is set when it takes a second try to tell whether the step failed, or the catalog.
+	suspect bool
 	// after is the table that a write left. It is nil if the table cannot be told.
 	after *state
 	// redo is set when another case spoilt this step, so that it needs a table of its own.
@@ -41,7 +43,9 @@ func (r *Runner) record(ctx context.Context, e *history.Event, began time.Time, 
 	}
 	d := &done{engine: e.Engine, verdict: judge.Event(e), err: r.Recorder.Event(e)}
 	d.id, d.redo = e.ID, errors.Is(trouble, errSharedFiles) || d.verdict.Error == errBystander.Error()
-	if d.verdict.Outcome.Fails() {
+	if d.suspect = judge.CatalogErred(e); d.suspect {
+		d.failed = judge.AsRefusal(e)
+	} else if d.verdict.Outcome.Fails() {
 		d.failed = e
 	}
 	return d

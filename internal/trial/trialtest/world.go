@@ -35,8 +35,8 @@ import (
 
 // World is a trial.Site with engines on it.
 type World struct {
-	// Down makes the catalog fail.
-	Down atomic.Bool
+	// Fail, if set, gives the status with which the catalog fails a commit, or 0.
+	Fail atomic.Pointer[func() int]
 	// Writes counts the writes that engines were asked for.
 	Writes atomic.Int64
 
@@ -74,9 +74,11 @@ func New(tb testing.TB) *World {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		ticket, _ := strconv.Atoi(r.URL.Query().Get("ticket"))
-		if w.Down.Load() {
-			reply.WriteHeader(http.StatusServiceUnavailable)
-			return
+		if fail := w.Fail.Load(); fail != nil {
+			if status := (*fail)(); status != 0 {
+				reply.WriteHeader(status)
+				return
+			}
 		}
 		reply.WriteHeader(w.pending[ticket]())
 	}))
