@@ -1,0 +1,92 @@
+//go:build integration
+
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/minio/minio-go/v7"
+
+	"github.com/icetrial/icetrial/internal/config"
+	"github.com/icetrial/icetrial/internal/stack"
+	"github.com/icetrial/icetrial/internal/stack/stacktest"
+)
+
+func TestAnAttachedRunTouchesOnlyItsOwn(t *testing.T) {
+	up := t.TempDir()
+	cmd := command(t, append([]string{"up", "--out", up}, light...)...)
+	wait := start(t, cmd)
+	defer func() { _ = cmd.Process.Signal(os.Interrupt); wait() }()
+	attach := filepath.Join(up, "attach.yaml")
+	stacktest.Eventually(t, "the stack is up", func() bool { _, err := os.Stat(attach); return err == nil })
+	file, err := config.Load(attach)
+	if err != nil {
+		t.Fatal(err)
+	}
+	team, err := stack.Start(t.Context(), stack.Options{Runtime: "process", Config: *file})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = team.Close() }()
+	rest(t, team, "POST", "/v1/namespaces", `{"namespace":["theirs"]}`)
+	rest(t, team, "POST", "/v1/namespaces/theirs/tables", `{"name":"orders","schema":{"type":"struct","fields":[{"id":1,"name":"id","type":"long","required":false}]}}`)
+	before := everything(t, team)
+
+	r := run(t, 0, "--config", attach, "--scenario=delete-over-vector", "--scenario=unshared-puffin-expiry")
+	r.check(t, want{scenario: "delete-over-vector", step: 7, engine: "iceberg-go", roles: map[string]string{"earlier": "iceberg-go"}, outcomes: "ok"})
+	if after := everything(t, team); after != before || !strings.Contains(before, "orders") {
+		t.Errorf("before:\n%s\nafter:\n%s", before, after)
+	}
+	written := []byte(r.stdout + r.stderr)
+	err = filepath.WalkDir(r.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			var data []byte
+			data, err = os.ReadFile(path)
+			written = append(written, data...)
+		}
+		return err
+	})
+	if err != nil || len(file.Secrets) < 3 {
+		t.Fatalf("%d secrets, %v", len(file.Secrets), err)
+	}
+	for _, secret := range file.Secrets {
+		if bytes.Contains(written, []byte(secret)) {
+			t.Error("a secret is in the run's folder or output")
+		}
+	}
+}
+
+// everything lists the catalog's namespaces, the team's table and every object with its etag.
+func everything(t *testing.T, s *stack.Stack) string {
+	t.Helper()
+	text := rest(t, s, "GET", "/v1/namespaces", "") + rest(t, s, "GET", "/v1/namespaces/theirs/tables/orders", "")
+	for object := range s.Store.Client.ListObjects(context.WithoutCancel(t.Context()), s.Store.Bucket, minio.ListObjectsOptions{Recursive: true}) {
+		text += fmt.Sprintln(object.Key, object.ETag, object.Err)
+	}
+	return text
+}
+
+func rest(t *testing.T, s *stack.Stack, method, path, body string) string {
+	t.Helper()
+	request, _ := http.NewRequestWithContext(t.Context(), method, s.Catalog.URL+path, strings.NewReader(body))
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := s.Catalog.Transport.RoundTrip(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = reply.Body.Close() }()
+	text, _ := io.ReadAll(reply.Body)
+	if reply.StatusCode != http.StatusOK {
+		t.Fatalf("%s %s: %s %s", method, path, reply.Status, text)
+	}
+	return string(text)
+}
