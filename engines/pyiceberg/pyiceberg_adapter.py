@@ -11,6 +11,18 @@ from icetrial_adapter.server import Json, Rows, serve
 
 _IMPORTS = literals.IMPORTS + "\nimport pyarrow as pa\nfrom pyiceberg import expressions, transforms, types"
 
+# PyArrow cannot build a nested extension type, such as a list of uuids, but can cast its storage to one.
+_STORED = """def stored(field):
+    held = field.type
+    if pa.types.is_struct(held):
+        return field.with_type(pa.struct(map(stored, held)))
+    if pa.types.is_map(held):
+        return field.with_type(pa.map_(stored(held.key_field), stored(held.item_field)))
+    if pa.types.is_large_list(held) or pa.types.is_list(held):
+        return field.with_type(pa.large_list(stored(held.value_field)))
+    return field.with_type(getattr(held, "storage_type", held))
+"""
+
 
 def read(script: Script, table: Json, query: Json) -> Rows:
     script.prepare(_IMPORTS)
@@ -77,7 +89,11 @@ def bind_data(script: Script, op: Json) -> int:
             script.call(f"table.schema().find_field({column['name']!r})")
     given = ", ".join(f"{c['name']!r}: {text}" for c, text in zip(columns, values, strict=True))
     script.prepare(f"columns = {{{given}}}")
-    script.prepare("data = pa.table(columns, schema=pa.schema([fields.field(name) for name in columns]))")
+    script.prepare("wanted = pa.schema([fields.field(name) for name in columns])")
+    if any(f.type.num_fields and "extension<" in str(f.type) for f in script.scope["wanted"]):
+        script.prepare(_STORED + "data = pa.table(columns, schema=pa.schema(map(stored, wanted))).cast(wanted)")
+    else:
+        script.prepare("data = pa.table(columns, schema=wanted)")
     return int(script.scope["data"].num_rows)
 
 

@@ -35,6 +35,13 @@ var limits = []struct{ engine, test, symptom, why string }{
 	{"iceberg-go", "/duckdb", "only parquet format is implemented", "iceberg-go wants the file format in upper case"},
 	{"iceberg-go", "Lineage", "could not bind reference '_last_updated", "iceberg-go cannot filter on lineage"},
 	{"iceberg-go", "schema", "expected 8 bytes for int64 value, got 4", "iceberg-go cannot filter on a widened column"},
+
+	{"clickhouse", "list<|map<|struct<", `^got `, "ClickHouse has no null array, map or tuple"},
+	{"clickhouse", "variant", `^got .*,true\]}"\] \["1"`, "ClickHouse drops an empty object"},
+	{"clickhouse", "geometry|geography|unknown", "allow_geo_types_in_iceberg|Unknown Iceberg type", "ClickHouse lacks these types through a catalog"},
+	{"clickhouse|polars", "branch", "cannot name a branch", "it has no branches"},
+	{"polars", "geometry|geography", "data type mismatch", "Polars expects plain bytes"},
+	{"daft", "upgrade", "puffin is not a valid parquet file", "Daft reads no deletion vectors"},
 }
 
 // limitOf never excuses a fault of the adapter's own.

@@ -19,21 +19,29 @@ import (
 
 const namespace = "trial"
 
-// wanted are the engines under test. The nightly tag adds more, and ICETRIAL_TEST_ADAPTERS replaces the list.
-var wanted = []string{"duckdb", "pyiceberg", "iceberg-go"}
+// The tests run once for each group, whose engines read each other's tables. The
+// nightly tag adds groups, and ICETRIAL_TEST_ADAPTERS, a list with commas, replaces them.
+var groups = []string{"duckdb pyiceberg iceberg-go"}
 
 var (
+	wanted   []string
 	services *stack.Stack
 	running  []harness.Participant
 )
 
 func TestMain(m *testing.M) {
 	if names := os.Getenv("ICETRIAL_TEST_ADAPTERS"); names != "" {
-		wanted = strings.Fields(names)
+		groups = strings.Split(names, ",")
 	}
-	if err := withEngines(context.Background(), func() { m.Run() }); err != nil {
-		log.Fatal(err)
+	status := 0
+	for _, group := range groups {
+		wanted = strings.Fields(group)
+		if err := withEngines(context.Background(), func() { status = max(status, m.Run()) }); err != nil {
+			log.Printf("%s: %v", group, err)
+			status = 1
+		}
 	}
+	os.Exit(status)
 }
 
 func withEngines(ctx context.Context, run func()) (err error) {

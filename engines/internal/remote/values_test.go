@@ -32,6 +32,7 @@ var edges = [][]string{
 	{"list<double>", `["NaN",null,"-0","0.1"]`, `[]`},
 	{"map<int,list<string>>", `{"1":["a'\"",null],"-2":null,"3":[]}`, `{}`},
 	{"struct<a:binary,b:struct<c:timestamptz,d:decimal(9,2),e:float>>", `["00ff",["2024-02-29 00:00:00.000001Z","1.10","0.1"]]`, `[null,null]`, `[null,[null,null,null]]`},
+	{"struct<l:list<uuid>,m:map<uuid,time>>", `[["f79c3e09-677c-4bbd-a479-3f349cb785e7",null],{"f79c3e09-677c-4bbd-a479-3f349cb785e7":"00:00:01"}]`},
 	{"timestamp_ns", "2024-02-29 00:00:00.123456789", "1969-12-31 23:59:59.999999999", "1677-09-21 00:12:44", "2262-04-11 23:47:16.854775806"},
 	{"timestamptz_ns", "2024-02-29 00:00:00.123456789+01", "1969-12-31 23:59:59.999999999Z"},
 	{"list<timestamp_ns>", `["2024-02-29 00:00:00.123456789",null]`},
