@@ -148,7 +148,7 @@ func TestBuiltInScenarios(t *testing.T) {
 		}
 		names[s.Name] = true
 	}
-	if chosen, err := Select(all, []string{"races", "cached-reader", "testdata"}); err != nil || len(chosen) != 10 {
+	if chosen, err := Select(all, []string{"races", "cached-reader", "testdata"}); err != nil || len(chosen) != 11 {
 		t.Errorf("a tag, a name and a folder gave %d scenarios, %v", len(chosen), err)
 	}
 	if _, err := Select(all, []string{"each-upgrade"}); err == nil || !strings.Contains(err.Error(), `did you mean "each-upgrader"`) {
