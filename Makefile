@@ -3,7 +3,10 @@ LINTERS := golangci-lint=2.12.2 shellcheck=0.11.0 ruff=0.16.9 actionlint=1.7.12 
 LINT_TOOLS ?= $(CURDIR)/bin/.tools
 TAGS := integration,nightly
 
-.PHONY: build run install unit test nightly lint linters
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: build run install release unit test nightly lint linters
 
 build:
 	go build -o bin/icetrial ./cmd/icetrial
@@ -14,6 +17,20 @@ run: build
 
 install:
 	go install ./cmd/icetrial
+
+# An archive for each platform in dist/, and their checksums.
+release:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name="icetrial-$(VERSION)-$${platform%/*}-$${platform#*/}"; \
+		CGO_ENABLED=0 GOOS="$${platform%/*}" GOARCH="$${platform#*/}" \
+			go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o "dist/$$name/icetrial" ./cmd/icetrial; \
+		cp -R $(wildcard LICENSE *.md) docs "dist/$$name"; \
+		mkdir "dist/$$name/schemas" && cp schemas/*.json "dist/$$name/schemas"; \
+		tar -C dist -czf "dist/$$name.tar.gz" "$$name"; \
+		rm -r "dist/$$name"; \
+	done
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS
 
 # Needs no service and no network.
 unit:

@@ -51,7 +51,8 @@ func match(before, after []results.Engine) []Pair {
 		for i, a := range before {
 			pairs[i].Before = a.ID
 			if at := slices.IndexFunc(left, func(b results.Engine) bool { return same(a, b) }); at >= 0 && pairs[i].After == "" {
-				pairs[i].After, left = left[at].ID, slices.Delete(left, at, at+1)
+				pairs[i].After = left[at].ID
+				left = slices.Delete(left, at, at+1)
 			}
 		}
 	}

@@ -53,14 +53,13 @@ var templates = sync.OnceValue(func() *template.Template {
 		"join":       strings.Join,
 		"link":       link,
 		"when":       func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
-		"add":        func(a, b int) int { return a + b },
 		"pairWords":  report.PairWords,
 		"mixWords":   report.MixWords,
 	}).ParseFS(assets, "assets/*.html"))
 })
 
 var meanings = map[results.Outcome]string{
-	results.Corrupt:       "A write damaged the table, and nobody was told.",
+	results.Corrupt:       "A write left the table damaged, or not as the engine said.",
 	results.Wrong:         "A read succeeded and gave other rows than the files hold.",
 	results.Nonconforming: "The rows are right, but the files break a rule of the format.",
 	results.Crashed:       "The engine died or passed its time limit.",

@@ -38,7 +38,7 @@ func Run(w io.Writer, r *results.Results, h *history.History) error {
 		Results: r, Answer: newAnswer(r.Status, report.Conclusion(r)), Stale: report.StaleLines(r),
 		Counts: map[results.Outcome]int{}, Matrix: report.NewMatrix(r), Grid: report.NewGrid(r),
 		Groups: []findingGroup{
-			{Title: "Silent harm", Lead: "The engine reported success."},
+			{Title: "Silent harm", Lead: "The table or the answer is wrong, and no error says so."},
 			{Title: "Broken rules", Lead: "The rows are right today, but another engine may reject or misread the files."},
 			{Title: "Loud failures", Lead: "The engine raised an error or died."},
 		},

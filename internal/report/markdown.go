@@ -129,8 +129,8 @@ func MatrixTable(m *Matrix) string {
 			case pair.V3.Outcome.Silent():
 				text = "**" + text + "**"
 			}
-			if pair.V3.Failed > 0 && pair.V3.Passed > 0 {
-				text += fmt.Sprintf(" %d/%d", pair.V3.Failed, pair.V3.Failed+pair.V3.Passed)
+			if pair.V3.Partly() {
+				text += fmt.Sprintf(" %d/%d", pair.V3.Worst, pair.V3.Judged())
 			}
 			if pair.V2.Failed > 0 {
 				text += " †"
@@ -141,7 +141,7 @@ func MatrixTable(m *Matrix) string {
 			out.WriteString(row + "\n")
 		}
 	}
-	out.WriteString("\nEach entry is the worst outcome on v3. Bold marks silent harm, 2/9 means that 2 of 9 judged cells failed, and † marks failures on v2.\n")
+	out.WriteString("\nEach entry is the worst outcome on v3. Bold marks silent harm, 2/9 means that 2 of 9 judged cells had that outcome, and † marks failures on v2.\n")
 	return out.String()
 }
 

@@ -13,6 +13,8 @@ type Tally struct {
 	Outcome results.Outcome
 	Passed  int
 	Failed  int
+	// Worst counts the cells that have Outcome itself.
+	Worst int
 	// Known is set when a known failure excuses every failing cell.
 	Known bool
 }
@@ -26,9 +28,18 @@ func (t *Tally) add(cell *results.Cell, outcome results.Outcome) {
 		t.Passed++
 	}
 	if t.Outcome == "" || weight(outcome) < weight(t.Outcome) {
-		t.Outcome = outcome
+		t.Outcome, t.Worst = outcome, 0
+	}
+	if outcome == t.Outcome {
+		t.Worst++
 	}
 }
+
+// Judged counts the cells that passed or failed.
+func (t Tally) Judged() int { return t.Passed + t.Failed }
+
+// Partly reports whether the outcome is a failure that only some of the judged cells have.
+func (t Tally) Partly() bool { return t.Outcome.Fails() && t.Worst < t.Judged() }
 
 // weight lets a pass speak for cells that were not put to the test, but never for one that could not be judged.
 func weight(o results.Outcome) int {

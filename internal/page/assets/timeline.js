@@ -60,7 +60,7 @@ function timeline(run, events, aCase, chosenId) {
     const writes = cell.operation !== "read" && cell.operation !== "require";
     const open = cell === chosen || (writes && cell.outcome !== "blocked");
     const pictures = html("div", { class: "pictures" }, cellPictures(cell, event, earlier, names));
-    const body = [differingRows(cell, event.columns), cellFacts(aCase, cell, event, names), pictures];
+    const body = [differingRows(cell, event.columns), pictures, cellFacts(aCase, cell, event, names)];
     return html("details", { class: cell === chosen ? `cell chosen ${cell.outcome}` : "cell", open: open && "" },
       html("summary", {}, html("b", {}, cell.operation), html("span", {}, cell.engine),
         writes && html("span", { class: "tag" }, cell.role ?? "set-up"),

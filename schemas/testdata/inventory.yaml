@@ -1,0 +1,13 @@
+# Every place in which an inventory has keys.
+source:
+  catalog:
+    uri: https://catalog.example
+    headers: {Realm: ours}
+    oauth2: {client-id: icetrial, client-secret: example}
+    tls: {server-name: catalog}
+  storage: {endpoint: "https://s3.example", access-key: example, secret-key: example, tls: {}}
+tables: [sales.*]
+needs: [deletion-vectors]
+consumers: [{name: etl, engine: first@1, does: [read, merge]}]
+waivers: [{for: catalog, name: A. Person, reason: Tried on staging., expires: 2030-01-31}]
+budget: {files: 10}
