@@ -146,7 +146,7 @@ func dropFields(schema any, ids []int64) {
 
 // each visits every record, then closes the file.
 func (f *avroFile) each(visit func(*avroRecord) error) error {
-	defer f.reader.Close()
+	defer release(f.reader)
 	for n := 0; ; n++ {
 		record := avroRecord{node: &f.root, problem: new(error)}
 		err := guard(func() error { return f.reader.Decode(&record.values) })

@@ -216,7 +216,7 @@ func (r *Reader) Metrics(ctx context.Context, manifest string, visit func(path s
 	if err != nil {
 		return err
 	}
-	defer f.Close()
+	defer release(f)
 	file, err := openAvro(f)
 	if err != nil {
 		return blame(manifest, err)

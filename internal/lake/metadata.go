@@ -116,7 +116,7 @@ func load(ctx context.Context, store Store, cache *fileCache, uri string) (*Tabl
 	if err != nil {
 		return nil, blame(uri, err)
 	}
-	defer f.Close()
+	defer release(f)
 	data, err := readRange(f, 0, f.Info().Size, maxMetadataBytes)
 	if err != nil {
 		return nil, blame(uri, err)

@@ -67,7 +67,7 @@ func (r *Reader) open(ctx context.Context, uri string) (File, error) {
 	if info.Size > smallFileBytes {
 		return f, nil
 	}
-	defer f.Close()
+	defer release(f)
 	data, err := readRange(f, 0, info.Size, smallFileBytes)
 	if err != nil {
 		return nil, blame(uri, err)
@@ -88,7 +88,7 @@ func decoded[T any](ctx context.Context, r *Reader, key cacheKey, decode func(Fi
 	if err != nil {
 		return value, err
 	}
-	defer f.Close()
+	defer release(f)
 	value, weight, err := decode(f)
 	if err != nil {
 		return value, blame(key.uri, err)
@@ -113,3 +113,6 @@ func readRange(f File, offset, length, limit int64) ([]byte, error) {
 	}
 	return data, nil
 }
+
+// release closes what was only read, where a failure to close loses nothing.
+func release(c io.Closer) { _ = c.Close() }

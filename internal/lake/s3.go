@@ -64,7 +64,7 @@ func (s *s3Store) Open(ctx context.Context, uri string) (File, error) {
 	if err != nil {
 		return nil, s3Error(ctx, uri, err)
 	}
-	defer body.Close()
+	defer release(body)
 	info := Info{uri, object.Size, object.ETag}
 	if info.Size < 0 {
 		return nil, fmt.Errorf("%w: %s: the response has no length", ErrStore, uri)
@@ -121,7 +121,7 @@ func (f *s3File) ReadAt(p []byte, off int64) (int, error) {
 	if err != nil {
 		return 0, s3Error(f.ctx, f.info.URI, err)
 	}
-	defer body.Close()
+	defer release(body)
 	n, err := io.ReadFull(body, p[:want])
 	if err != nil {
 		return n, s3Error(f.ctx, f.info.URI, err)

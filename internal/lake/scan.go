@@ -150,7 +150,7 @@ func (r *Reader) Rows(ctx context.Context, task Task, fields []Field, visit func
 	if err != nil {
 		return err
 	}
-	defer source.Close()
+	defer release(source)
 
 	record := &Record{Position: -1, Values: make(table.Row, len(fields))}
 	return p.run(ctx, source, footer, func() {
