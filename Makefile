@@ -1,5 +1,5 @@
 # The linters, from conda-forge. LINT_TOOLS may name a folder that outlives the clone.
-LINTERS := golangci-lint=2.12.2 shellcheck=0.11.0 ruff=0.16.9 actionlint=1.7.12 mypy
+LINTERS := golangci-lint=2.12.2 shellcheck=0.11.0 ruff=0.16.9 actionlint=1.7.12 python=3.13 mypy
 LINT_TOOLS ?= $(CURDIR)/bin/.tools
 TAGS := integration,nightly
 

@@ -83,7 +83,7 @@ func list(thing string, services *stackPlan, selected *selection, row func(...st
 	case "rules":
 		row("RULE", "LEVEL", "HARM")
 		for _, rule := range audit.Rules() {
-			row(rule.ID, string(rule.Level), rule.Harm)
+			row(rule.ID, rule.Level, rule.Harm)
 		}
 	case "known":
 		entries, err := services.known()
