@@ -27,6 +27,9 @@ type Catalog struct {
 	token string
 }
 
+// Token returns the bearer token, if the catalog takes a fixed one.
+func (c Catalog) Token() string { return c.token }
+
 // Identity tells one catalog from another without giving its address away.
 func (c Catalog) Identity() string {
 	return fmt.Sprintf("address:%.16x", sha256.Sum256([]byte(c.URL+"\n"+c.Warehouse)))

@@ -34,7 +34,7 @@ func Own(inv *inventory.Inventory, name, location string, f Features, files []mi
 	g := &generator{team: team{inv}, name: name, features: f, rows: newPicker(f, files, rows)}
 	g.origin = &scenario.Origin{Location: location, Model: model.Existing(f.Version, f.Columns, f.PartitionBy, rows)}
 
-	g.scenario("upgrade", "Everyone reads the table as it is, and again once it is upgraded.", func(b *builder) {
+	g.scenario(UpgradeOnly, "Everyone reads the table as it is, and again once it is upgraded.", func(b *builder) {
 		b.read()
 		if b.upgrade(); f.Version < 3 {
 			b.read()
@@ -79,6 +79,9 @@ func (g *generator) declared(yield func(table.OpKind, []string) bool) {
 		}
 	}
 }
+
+// UpgradeOnly names the scenario that only reads and upgrades.
+const UpgradeOnly = "upgrade"
 
 // FirstCommit starts the name of each scenario in which a writer makes the first commit after the upgrade.
 const FirstCommit = "first-"

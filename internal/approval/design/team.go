@@ -65,7 +65,12 @@ func (t team) setUp(kind table.OpKind) []string {
 	if slices.Contains(rowChanges, kind) {
 		ids = union(ids, t.doing(rowChanges...))
 	}
-	return union(ids, t.doing(table.Upgrade), t.doing(inventory.Writes...))
+	ids = union(ids, t.doing(table.Upgrade), t.doing(inventory.Writes...))
+	if kind == table.Create {
+		// The table exists in real life, so it does not matter who makes it here.
+		return union(ids, t.engines(inventory.Read))
+	}
+	return ids
 }
 
 func (t team) needs(need string) bool { return slices.Contains(t.Needs, need) }

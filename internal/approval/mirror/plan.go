@@ -76,6 +76,9 @@ func sizeOf(data, deletes []lake.Tracked) Size {
 // Plan is what will be copied.
 type Plan struct {
 	Summary
+	// LargestFile is the most rows that one of the source's data files holds.
+	LargestFile int64
+
 	table *lake.Table
 	store lake.Store
 	// tasks are the data files to copy, with the deletes that the source applies to them.
@@ -107,6 +110,9 @@ func NewPlan(ctx context.Context, t *lake.Table, store lake.Store, budget invent
 	}
 	p := &Plan{table: t, store: store, files: map[string]bool{}}
 	p.Source = sizeOf(live.Data, live.Deletes)
+	for _, f := range live.Data {
+		p.LargestFile = max(p.LargestFile, f.Rows)
+	}
 	for key, value := range t.Properties {
 		if !scenario.IsPathProperty(key) && source.Connects(key, value) && key != "comment" {
 			p.Withheld = append(p.Withheld, key)

@@ -93,6 +93,30 @@ type Table struct {
 	Consumers []Consumer `json:"consumers"`
 	// Items come in the order of Kinds.
 	Items []Item `json:"items"`
+	// Runbook comes in the order of its phases.
+	Runbook []Step `json:"runbook"`
+}
+
+// Phase is a part of a runbook.
+type Phase string
+
+// The phases, in order.
+const (
+	Prepare     Phase = "Prepare"
+	Pause       Phase = "Pause the writers"
+	Upgrade     Phase = "Upgrade"
+	FirstCommit Phase = "Make the first commit"
+	Check       Phase = "Check"
+	Resume      Phase = "Resume"
+	WayBack     Phase = "The way back"
+)
+
+// Step is one instruction of a runbook.
+type Step struct {
+	Phase Phase  `json:"phase"`
+	Text  string `json:"text"`
+	// Statement is what to run, if anything.
+	Statement string `json:"statement,omitempty"`
 }
 
 // Consumer is the verdict on one consumer of one table.

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/icetrial/icetrial/engines"
+	"github.com/icetrial/icetrial/internal/approval"
+	"github.com/icetrial/icetrial/internal/approval/inventory"
+	"github.com/icetrial/icetrial/internal/approval/source"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/locate"
+	"github.com/icetrial/icetrial/internal/progress"
+	"github.com/icetrial/icetrial/internal/report"
+	"github.com/icetrial/icetrial/internal/stack"
+	"github.com/icetrial/icetrial/internal/yamlfile"
+)
+
+func init() { commands = append(commands, newInventoryCommand) }
+
+func newInventoryCommand() *cobra.Command {
+	var dirs []string
+	cmd := &cobra.Command{
+		Use:   "inventory FILE",
+		Short: "Draft an inventory's consumers from the engines that its tables' snapshots name",
+		Long: `Read the source and the tables from FILE, and print the rest of an inventory: a consumer for each
+engine that wrote a snapshot. The source is only read. Snapshots show no reader, so add those yourself.`,
+		Example: "  icetrial inventory inventory.yaml >> inventory.yaml",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			registry, err := engines.Load(dirs...)
+			if err != nil {
+				return badInput(err)
+			}
+			inv, err := inventory.LoadSource(args[0])
+			if err != nil {
+				return badInput(err)
+			}
+			s, err := surveySource(cmd, inv)
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			_, err = fmt.Fprint(cmd.OutOrStdout(), approval.Draft(s.subjects, registry.All()))
+			return err
+		},
+	}
+	cmd.Flags().StringArrayVar(&dirs, "engines-dir", nil, "a `DIR` with engines of your own; repeatable")
+	return cmd
+}
+
+func checkInventory(path string, root yamlfile.Node) (string, error) {
+	inv, err := inventory.FromYAML(root, filepath.Dir(path))
+	if err == nil {
+		_, _, err = (&stackFlags{}).resolveFor(inv)
+	}
+	if err != nil {
+		return "", err
+	}
+	return "an inventory, with " + report.Count(len(inv.Consumers), "consumer"), nil
+}
+
+// resolveFor plans a stack of the consumers' engines, and spells each consumer's engine in full.
+func (f *stackFlags) resolveFor(inv *inventory.Inventory) (*stackPlan, map[string]approval.Setup, error) {
+	p, err := f.resolve()
+	if err != nil {
+		return nil, nil, err
+	}
+	p.options.Engines = nil
+	setups := map[string]approval.Setup{}
+	for i, c := range inv.Consumers {
+		specs, err := p.registry.Resolve([]string{c.Engine}, p.options.Config.Engines)
+		if err != nil {
+			return nil, nil, badInput(c.Errorf("%s", err))
+		}
+		spec := specs[0]
+		if !slices.ContainsFunc(p.options.Engines, func(other stack.Spec) bool { return other.ID() == spec.ID() }) {
+			p.options.Engines = append(p.options.Engines, spec)
+		}
+		setup := approval.Setup{Engine: spec.ID()}
+		if spec.Config.Image != "" || len(spec.Config.Settings) > 0 {
+			setup.Config = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", spec.Config.Image, spec.Config.Settings)))
+		}
+		inv.Consumers[i].Engine, setups[c.Name] = spec.ID(), setup
+	}
+	return p, setups, nil
+}
+
+// surveyed is a source whose tables have been audited.
+type surveyed struct {
+	*source.Source
+	subjects []*approval.Subject
+}
+
+func surveySource(cmd *cobra.Command, inv *inventory.Inventory) (*surveyed, error) {
+	src, err := source.Open(inv.Source)
+	if err != nil {
+		return nil, badInput(err)
+	}
+	s := &surveyed{Source: src}
+	board := progress.New(cmd.ErrOrStderr())
+	defer board.Close()
+	s.subjects, err = approval.Survey(cmd.Context(), src, inv, func(table string) { board.Set("source", "auditing "+report.Plain(table), false) })
+	if err != nil {
+		src.Close()
+		return nil, s.failure(err)
+	}
+	board.Set("source", "audited "+report.Count(len(s.subjects), "table"), true)
+	return s, nil
+}
+
+// failure hides the source's secrets, and tells what the user can mend from an outage.
+func (s *surveyed) failure(err error) error {
+	hidden := errors.New(s.Redact(err.Error()))
+	if errors.Is(err, locate.ErrNoTable) || errors.Is(err, lake.ErrNoStore) {
+		return badInput(hidden)
+	}
+	return hidden
+}
+
+// record gathers what is known before any engine runs.
+func (s *surveyed) record(inv *inventory.Inventory, setups map[string]approval.Setup) (*approval.Record, error) {
+	identity, ownVersion := s.Catalog()
+	catalog, err := approval.DescribeCatalog(inv.Source, identity, ownVersion)
+	rec := &approval.Record{Format: approval.RecordFormat, Inventory: inv, Setups: setups, Catalog: catalog}
+	for _, subject := range s.subjects {
+		rec.Tables = append(rec.Tables, subject.Facts)
+	}
+	return rec, badInput(err)
+}
