@@ -31,6 +31,8 @@ var (
 	classPattern = regexp.MustCompile(`^\s*\[([A-Z_.0-9]+)\]\s*`)
 	// Traces, plans and echoes of the statement that follow a message.
 	noisePattern = regexp.MustCompile(`(?s)(\n\s+at |\n+== SQL|\n+Driver stacktrace|\n+JVM stacktrace|;\n['A-Z]).*`)
+	// The address that Java prints after an object's class, which differs from run to run.
+	addressPattern = regexp.MustCompile(`(\$\w+)@[0-9a-f]{4,8}\b`)
 	// How Spark wraps the failure of a task, with numbers that differ from run to run.
 	taskPattern = regexp.MustCompile(`^Job aborted due to stage failure: .*?\(TID \d+\) \([^)]*\): (?:[\w$]+\.)*([\w$]+):? ?`)
 )
@@ -73,7 +75,7 @@ func classifyRaised(raised *sparkerrors.SparkError) error {
 		class = cmp.Or(exception, "UNKNOWN")
 	}
 	family, _, _ := strings.Cut(class, ".")
-	message = strings.TrimSpace(message)
+	message = addressPattern.ReplaceAllString(strings.TrimSpace(message), "$1")
 	if slices.Contains(ours, family) || class == "ParseException" || dialect.Outage(raised.Reason+": "+raised.Message) {
 		return &setupError{class: class, message: message}
 	}

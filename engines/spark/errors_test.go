@@ -24,6 +24,7 @@ func TestBlame(t *testing.T) {
 	}{
 		{raised("java.lang.IllegalArgumentException", "", "Cannot downgrade"), "IllegalArgumentException: Cannot downgrade"},
 		{raised(spark, "_LEGACY_ERROR_TEMP_2045", "no\n\tat a.B.c(B.java:1)"), "SparkException: no"},
+		{raised(spark, "", "unknown a.Change$Default@febfe977"), "SparkException: unknown a.Change$Default"},
 		{raised(parse, "", "\n[UNSUPPORTED_DATATYPE] no\n\n== SQL ==\nCREATE"), "UNSUPPORTED_DATATYPE: no"},
 		{
 			raised(spark, "", "Job aborted due to stage failure: Task 0 in stage 7.0 failed 1 times, most recent failure: "+

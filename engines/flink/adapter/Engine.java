@@ -97,6 +97,9 @@ final class Engine {
 
   private static List<RowData> internal(Protocol.Op op, List<Protocol.Column> columns, List<List<String>> values, List<String> said)
       throws IOException {
+    if (columns.stream().anyMatch(column -> column.type().has("unknown"))) {
+      throw new Protocol.Unsupported("the adapter gives rows as a stream, which cannot carry the type unknown");
+    }
     List<RowData> rows = new ArrayList<>();
     for (List<String> row : values) {
       rows.add(Values.row(columns, row));
