@@ -125,7 +125,7 @@ func (b *browser) until(expression string, args ...any) {
 	b.t.Helper()
 	for deadline := time.Now().Add(30 * time.Second); b.eval("!!("+expression+")", args...) != true; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			b.t.Fatalf("never held: %s %q\n%.3000s", expression, args, b.eval("document.body.innerText"))
+			b.t.Fatalf("never held: %s %q\n%.500q", expression, args, b.eval("document.body.innerText"))
 		}
 	}
 }

@@ -99,14 +99,15 @@ async function show(moved) {
 let cameFrom = null;
 byId("overview").addEventListener("click", (event) => { cameFrom = event.target.closest("a") ?? cameFrom; });
 
-addEventListener("input", ({ target }) => {
+function refilter({ target }) {
   const state = address();
   state.delete("to");
   if (target.value || target.name === "cells") state.set(target.name, target.value);
   else state.delete(target.name);
   history.replaceState(null, "", "#" + state);
   show(false);
-});
+}
+for (const control of all(".filters [name]")) control.addEventListener(control.matches("select") ? "change" : "input", refilter);
 
 function moveInGrid(link, [down, right]) {
   const rows = all("tbody tr", link.closest("table"));
