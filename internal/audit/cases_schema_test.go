@@ -56,6 +56,11 @@ var schemaCases = []ruleCase{
 		stored := append(x.ArrowFields(), laketest.ArrowField(3, "u", arrow.PrimitiveTypes.Int32))
 		x.Append(x.Parquet(stored[:either(x, 2, 3)], []string{`{"id":5}`}))
 	}},
+	{"parquet-type-matches", violation, 2, func(x *trial) {
+		x.addColumn("f fixed[2]", nil)
+		stored := either[arrow.DataType](x, &arrow.FixedSizeBinaryType{ByteWidth: 2}, arrow.BinaryTypes.Binary)
+		x.Append(x.Parquet(append(x.ArrowFields()[:2], laketest.ArrowField(3, "f", stored)), []string{`{"id":4,"f":"AAA="}`}))
+	}},
 	{"promotion-allowed", harm, 2, edited("n int", nil, object{"type": "long"}, object{"type": "string"})},
 	{"promotion-allowed", harm, 2, edited("n decimal(9,2)", nil, object{"type": "decimal(10, 2)"}, object{"type": "decimal(10,3)"})},
 	{"promotion-allowed", harm, 3, edited("d date", nil, object{"type": "timestamp_ns"}, object{"type": "timestamptz"})},

@@ -82,6 +82,9 @@ func (a *auditor) checkStoredColumns(c *change, f lake.Tracked, footer *lake.Foo
 		types[field.ID] = field.Type.Kind
 	}
 	for field := range schema.All() {
+		if want, found := footer.Mistyped(field.ID, field.Type.Kind); want != "" {
+			a.in(f.Path).report("parquet-type-matches", field.Path, want, found)
+		}
 		switch was, ok := types[field.ID]; {
 		case !ok || field.Type.Nested():
 		case field.Type.Kind == table.Unknown:

@@ -206,6 +206,8 @@ var schemaRules = []Rule{
 		"A new data file holds every column that its writer knew.", "Its rows read as the initial default, not as what was written.").deep(),
 	rule("unknown-optional-unstored", Must, Violation, "Primitive Types; Appendix A",
 		"An unknown column is optional and is not stored.", "The stored column clashes with the type that it is later promoted to.").deep(),
+	rule("parquet-type-matches", MustImplied, Violation, "Appendix A",
+		"Fixed and uuid columns are stored with a fixed length, and geometry and geography with their logical type.", "Readers refuse the file.").deep(),
 	rule("promotion-allowed", Must, Harm, "Schema Evolution",
 		"A type changes only by one of the spec's promotions.", "Old files cannot be read, or give other values."),
 	rule("promotion-partition-safe", Must, Harm, "Schema Evolution",

@@ -8,12 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/icetrial/icetrial/harness/table"
 )
 
 // Footer is what a Parquet file says of itself.
@@ -150,6 +153,26 @@ func (n *node) addChildren(group *schema.GroupNode, columns *int, depth int) err
 // Stores reports whether the file holds the field with the given id, at any depth.
 func (f *Footer) Stores(id int) bool {
 	return f.root.any(func(n *node) bool { return n.id == id })
+}
+
+// Mistyped says how a stored field departs from the spec's Parquet type, in
+// the ways that the Java library cannot read. Both are empty if it does not.
+func (f *Footer) Mistyped(id int, kind table.Kind) (want, found string) {
+	f.root.any(func(n *node) bool {
+		if n.id != id || n.column < 0 {
+			return false
+		}
+		_, geometry := n.logical.(schema.GeometryLogicalType)
+		_, geography := n.logical.(schema.GeographyLogicalType)
+		switch {
+		case (kind == table.Fixed || kind == table.UUID) && n.physical != parquet.Types.FixedLenByteArray:
+			want, found = parquet.Types.FixedLenByteArray.String(), n.physical.String()
+		case (kind == table.Geometry && !geometry) || (kind == table.Geography && !geography):
+			want, found = "the logical type "+strings.ToUpper(string(kind)), n.logical.String()
+		}
+		return true
+	})
+	return want, found
 }
 
 // HasFieldIDs is false for a file imported from outside Iceberg, which is read by name.
