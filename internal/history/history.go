@@ -162,6 +162,7 @@ type Write struct {
 	Before Witness   `json:"before"`
 	Model  []Witness `json:"model"`
 	// Files is absent when the reference reader could not read the table, for one of the two reasons below.
+	// NotChecked beside Files means that some of the audit's rules could not be applied.
 	Files      *Witness `json:"files,omitempty"`
 	Unreadable string   `json:"unreadable,omitempty"`
 	NotChecked string   `json:"not_checked,omitempty"`

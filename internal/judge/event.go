@@ -132,6 +132,8 @@ func write(e *history.Event, w *history.Write) Verdict {
 		v = Verdict{Outcome: results.Inconclusive, Detail: "rows not checked: " + w.NotChecked, Stops: true}
 	case len(rules) > 0:
 		v = Verdict{Outcome: results.Nonconforming, Symptom: results.BrokenRule}
+	case w.NotChecked != "":
+		v = Verdict{Outcome: results.Inconclusive, Detail: "some rules were not checked: " + w.NotChecked}
 	case e.Untested != "":
 		v = Verdict{Outcome: results.NotExercised, Detail: e.Untested, Idle: true}
 	case !w.Changed && isMaintenance(e.Operation):

@@ -157,7 +157,7 @@ func (p *Proxy) modify(reply *http.Response) error {
 		return nil
 	case route.config:
 		return rewrite(reply, keepEnginesHere)
-	case mask != nil && route.namespace == p.namespace:
+	case mask != nil && route.namespace == p.namespace && !route.transaction:
 		return rewrite(reply, func(body object) error { return applyMask(reply.Request.Context(), mask, body) })
 	}
 	return nil

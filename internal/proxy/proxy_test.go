@@ -29,6 +29,7 @@ func start(t *testing.T) *rig {
 		switch {
 		case strings.HasSuffix(request.URL.Path, "/config"):
 			_, _ = io.WriteString(w, `{"defaults":{"token":"secret"},"overrides":{"uri":"https://elsewhere.invalid","prefix":"a/b"}}`)
+		case strings.HasSuffix(request.URL.Path, "/transactions/commit"):
 		case strings.HasSuffix(request.URL.Path, "/down"):
 			w.WriteHeader(http.StatusServiceUnavailable)
 		default:
@@ -117,6 +118,9 @@ func TestMasksAndOutagesGoByTable(t *testing.T) {
 	_, masked := r.send("GET", "/v1/namespaces/ours/tables/t", "")
 	_, plain := r.send("GET", "/v1/namespaces/ours/tables/u", "")
 	r.send("GET", "/v1/namespaces/ours/tables/down", "")
+	if status, _ := r.send("POST", "/v1/transactions/commit", `{"table-changes":[{"identifier":{"namespace":["ours"],"name":"t"}}]}`); status != http.StatusOK {
+		t.Errorf("a reply with no body became %d", status)
+	}
 	if !strings.Contains(masked, "real-masked") || !strings.Contains(masked, "9007199254740993") || strings.Contains(plain, "masked") {
 		t.Errorf("%s\n%s", masked, plain)
 	}

@@ -102,6 +102,7 @@ func (r *Runner) look(ctx context.Context, a *attempt, after *facts, commits []p
 		return nil, err
 	}
 	after.standing, w.Findings = report.Standing, findings(report.New)
+	w.NotChecked = clip(strings.Join(report.NotChecked, "; "), maxMessage)
 	if layout, err := after.files.Layout(ctx); err == nil {
 		after.counts, w.Layout = layout.Counts(), &layout
 	} else if !errors.Is(err, lake.ErrUnreadable) {

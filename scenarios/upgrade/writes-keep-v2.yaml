@@ -12,5 +12,5 @@ steps:
     by: writer
   - require: {position-deletes: 1}
   - read: {}
-  - set-properties: {owner: trial}
+  - set-properties: {team: trial}
     by: writer
