@@ -100,7 +100,7 @@ func (w *writer) alteration(op table.Op) string {
 		if op.Column.Default.IsNull() {
 			return "ALTER COLUMN " + column + " DROP DEFAULT"
 		}
-		return "ALTER COLUMN " + column + " SET DEFAULT " + w.literal(op.Column.Type, op.Column.Default)
+		return "ALTER COLUMN " + column + " SET DEFAULT " + w.constant(op.Column)
 	case table.Repartition:
 		if len(op.PartitionBy) == 0 {
 			return "RESET PARTITIONED BY"
@@ -130,9 +130,22 @@ func (w *writer) definition(c table.Column) string {
 		text += " NOT NULL"
 	}
 	if !c.Default.IsNull() {
-		text += " DEFAULT " + w.literal(c.Type, c.Default)
+		text += " DEFAULT " + w.constant(c)
 	}
 	return text
+}
+
+// constant spells a default with no cast. For anything but a constant, and true
+// is not one, ADD COLUMN updates every row instead of setting an initial default.
+func (w *writer) constant(c table.Column) string {
+	text := w.literal(c.Type, c.Default)
+	switch {
+	case c.Type.Kind == table.Boolean:
+		return quoted(text)
+	case c.Type.Nested(), c.Type.Kind == table.Variant:
+		return text
+	}
+	return strings.TrimSuffix(text, "::"+typeName(c.Type))
 }
 
 func (w *writer) storedType(t table.Type) string {

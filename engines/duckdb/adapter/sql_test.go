@@ -35,6 +35,19 @@ func TestStatements(t *testing.T) {
 	}
 }
 
+func TestADefaultIsABareConstant(t *testing.T) {
+	for _, c := range [][3]string{
+		{"decimal(9,2)", "12.50", `'12.50'`}, {"boolean", "true", `'true'`}, {"long", "-1", `-1`},
+		{"binary", "00ff", `'\x00\xff'`}, {"date", "2020-01-01", `'2020-01-01'`}, {"string", "::VARCHAR", `'::VARCHAR'`},
+	} {
+		kind, _ := table.ParseType(c[0])
+		got, err := writeSQL(sample, table.Op{Kind: table.AddColumn, Column: table.Column{Name: "c", Type: kind, Default: table.Text(c[1])}})
+		if err != nil || !strings.HasSuffix(got[0], " DEFAULT "+c[2]) {
+			t.Errorf("%s: got %q, %v", c[0], got, err)
+		}
+	}
+}
+
 func status(err error) adapter.Status {
 	reported := &adapter.Error{Status: adapter.Fault}
 	errors.As(err, &reported)
