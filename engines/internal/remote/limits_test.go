@@ -36,6 +36,8 @@ var limits = []struct{ engine, test, symptom, why string }{
 	{"iceberg-go", "Lineage", "could not bind reference '_last_updated", "iceberg-go cannot filter on lineage"},
 	{"iceberg-go", "schema", "expected 8 bytes for int64 value, got 4", "iceberg-go cannot filter on a widened column"},
 
+	{`pyiceberg@0\.[89]\.|iceberg-go@0\.6\.`, "", "this version has no|in this version, ", "the older release lacks the call"},
+
 	{"clickhouse", "list<|map<|struct<", `^got `, "ClickHouse has no null array, map or tuple"},
 	{"clickhouse", "variant", `^got .*,true\]}"\] \["1"`, "ClickHouse drops an empty object"},
 	{"clickhouse", "geometry|geography|unknown", "allow_geo_types_in_iceberg|Unknown Iceberg type", "ClickHouse lacks these types through a catalog"},
