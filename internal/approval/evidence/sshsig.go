@@ -93,7 +93,7 @@ func sign(signer ssh.Signer, message []byte) (_ []byte, err error) {
 	return encode(signer.PublicKey(), signature), nil
 }
 
-// verify takes lines of any length, as ssh-keygen's are longer, but no other departure from what sign writes.
+// verify takes only what sign would write, so that no byte of the file can change unnoticed.
 func verify(armored, message []byte) (ssh.PublicKey, error) {
 	block, _ := pem.Decode(armored)
 	var wrapped envelope
@@ -105,9 +105,8 @@ func verify(armored, message []byte) (ssh.PublicKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	unwrapped := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), nil) }
-	if !bytes.Equal(unwrapped(armored), unwrapped(encode(key, &signature))) || signature.Format == ssh.KeyAlgoRSA {
-		return nil, fmt.Errorf("it is not a plain signature with %s in the namespace %q", hashName, namespace)
+	if !bytes.Equal(armored, encode(key, &signature)) || signature.Format == ssh.KeyAlgoRSA {
+		return nil, errors.New("it is not as `icetrial rehearse --sign` writes one")
 	}
 	return key, key.Verify(signedBytes(message), &signature)
 }
