@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -277,8 +278,9 @@ func (s *Stack) redact(err error) error {
 	return errors.New(s.Redact(err.Error()))
 }
 
+// newSecret is in lower case, as some clients fold the catalog's address, which holds one.
 func (s *Stack) newSecret() string {
-	secret := rand.Text()
+	secret := strings.ToLower(rand.Text())
 	s.secrets.Add(secret)
 	return secret
 }
