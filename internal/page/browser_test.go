@@ -54,7 +54,7 @@ func startBrowser(t testing.TB) *browser {
 	}
 	wanted := object{"goog:chromeOptions": object{"args": args}, "goog:loggingPrefs": object{"browser": "WARNING"}}
 	b.session += "/" + b.post("", object{"capabilities": object{"alwaysMatch": wanted}}).(object)["sessionId"].(string)
-	t.Cleanup(func() { b.call(http.MethodDelete, "", nil) })
+	t.Cleanup(func() { b.call(http.MethodDelete, "", object{}) })
 	return b
 }
 

@@ -18,6 +18,8 @@ type rehearsalPage struct {
 type tableView struct {
 	verdict.Table
 	Groups []itemGroup
+	// Waived holds the consumers whose answer rests on a waiver.
+	Waived map[string]bool
 }
 
 type itemGroup struct {
@@ -45,8 +47,11 @@ func Rehearsal(w io.Writer, v *verdict.Verdict, r *results.Results) error {
 		}
 	}
 	for _, t := range v.Tables {
-		view := tableView{Table: t}
+		view := tableView{Table: t, Waived: map[string]bool{}}
 		for _, item := range t.Items {
+			for _, name := range item.Consumers {
+				view.Waived[name] = view.Waived[name] || item.Waiver != nil
+			}
 			if len(view.Groups) == 0 || view.Groups[len(view.Groups)-1].Kind != item.Kind {
 				view.Groups = append(view.Groups, itemGroup{Kind: item.Kind})
 			}

@@ -19,8 +19,9 @@ const ScriptFolder = "findings"
 
 var (
 	unsafeInName = regexp.MustCompile(`[^\pL\pN.]+`)
+	runNamespace = regexp.MustCompile(`icetrial_[a-z0-9]{10}`)
 	// forkName matches a run's namespace and the fork's name after it, however a dialect or a path joins them.
-	forkName = regexp.MustCompile(`icetrial_[a-z0-9]{10}(\W{1,6})t\d+\b`)
+	forkName = regexp.MustCompile(runNamespace.String() + `(\W{1,6})t\d+\b`)
 )
 
 // ScriptName returns the path of a finding's script within the run's folder.
@@ -72,7 +73,8 @@ func Script(r *results.Results, h *history.History, f results.Finding) string {
 				cell.Step, Code(cell.Scenario))
 		}
 		last = cell.Step
-		if e := h.Events[cell.Event]; e != nil && (e.Read == nil || cell.ID == example.ID) {
+		// Of the reads, only the engine's own can bear on what it does next, through its cache.
+		if e := h.Events[cell.Event]; e != nil && (cell.Operation != "read" || cell.Engine == example.Engine) {
 			s.step(cell, e)
 		}
 	}
@@ -163,7 +165,9 @@ func (s *script) outcome(cell *results.Cell, e *history.Event) {
 	s.rows("There, and should not be", cell.Unexpected, cell.UnexpectedCount)
 	for _, text := range []string{cell.Error, cell.Detail} {
 		if text != "" {
-			s.quote(text)
+			// A message may name the table and its namespace apart.
+			text = regexp.MustCompile(`\b`+regexp.QuoteMeta(cmp.Or(e.Table, "t"))+`\b`).ReplaceAllString(oneTable(text), "t")
+			s.quote(runNamespace.ReplaceAllString(text, "repro"))
 		}
 	}
 	for _, f := range findings {
