@@ -40,7 +40,7 @@ func (d *decision) runbook(t *verdict.Table) []verdict.Step {
 	upgrader := d.Inventory.Upgrader()
 	add(verdict.Prepare, "", "Agree that only %s raises the format version; any writer can. In the statements below, the catalog is called iceberg: put your own name for it.", upgrader.Name)
 	add(verdict.Pause, "", "Pause these, and let their running commits finish: %s.", labels(d.writers()))
-	add(verdict.Pause, "icetrial audit "+shellescape.Quote(d.facts.Name)+" --config CONFIG --json > before.json",
+	add(verdict.Pause, "icetrial audit "+shellescape.Quote(d.facts.Name)+" --catalog URL --s3-endpoint URL --json > before.json",
 		"Note the exact time, and keep the location of the last v%d metadata file, which this prints.", t.FormatVersion)
 	counts := d.counts()
 	for _, c := range d.Inventory.Who(inventory.Read) {
@@ -59,7 +59,7 @@ func (d *decision) runbook(t *verdict.Table) []verdict.Step {
 	if len(unsafe) > 0 {
 		add(verdict.FirstCommit, "", "These must not go first: %s.", strings.Join(unsafe, "; "))
 	}
-	add(verdict.Check, "icetrial audit "+shellescape.Quote(d.facts.Name)+" --config CONFIG", "Check that the table is on v3, and breaks no rule that before.json does not list.")
+	add(verdict.Check, "icetrial audit "+shellescape.Quote(d.facts.Name)+" --catalog URL --s3-endpoint URL", "Check that the table is on v3, and breaks no rule that before.json does not list.")
 	for _, c := range d.Inventory.Who(inventory.Read) {
 		add(verdict.Check, counts[c.Engine], "Check that the count of %s differs only by the first commit's rows.", label(c))
 	}

@@ -12,6 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/icetrial/icetrial/internal/approval/inventory"
 	"github.com/icetrial/icetrial/internal/approval/source"
 	"github.com/icetrial/icetrial/internal/lake"
@@ -50,14 +53,16 @@ func (s Summary) String() string {
 	if !s.Sampled {
 		return fmt.Sprintf("The whole table, with its history: %s.", s.Source)
 	}
-	left := fmt.Sprintf("%d data files with %d rows, %d older snapshots and %d other branches or tags",
-		s.Source.DataFiles-s.Copied.DataFiles, s.Source.Rows-s.Copied.Rows, s.SnapshotsLeftOut, s.RefsLeftOut)
-	return fmt.Sprintf("A sample of the current snapshot: %s. Left out: %s.", s.Copied, left)
+	return fmt.Sprintf("A sample of the current snapshot: %s. Left out: %s with %s, %s and %s.", s.Copied,
+		count(s.Source.DataFiles-s.Copied.DataFiles, "data file"), count(s.Source.Rows-s.Copied.Rows, "row"),
+		count(s.SnapshotsLeftOut, "other snapshot"), english.Plural(s.RefsLeftOut, "branch or tag", "branches or tags"))
 }
 
 func (s Size) String() string {
-	return fmt.Sprintf("%d data files with %d rows, and %d delete files, in %.1f MB", s.DataFiles, s.Rows, s.DeleteFiles, float64(s.Bytes)/1e6)
+	return fmt.Sprintf("%s with %s, and %s, in %s", count(s.DataFiles, "data file"), count(s.Rows, "row"), count(s.DeleteFiles, "delete file"), humanize.Bytes(uint64(max(s.Bytes, 0))))
 }
+
+func count[N int | int64](n N, noun string) string { return english.Plural(int(n), noun, "") }
 
 func sizeOf(data, deletes []lake.Tracked) Size {
 	size := Size{DataFiles: len(data), DeleteFiles: len(deletes)}

@@ -1,0 +1,158 @@
+//go:build integration && nightly
+
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/icetrial/icetrial/internal/approval/inventory"
+	"github.com/icetrial/icetrial/internal/approval/source"
+	"github.com/icetrial/icetrial/internal/approval/verdict"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/lake/laketest"
+)
+
+// awaitLine starts cmd, and returns once it has printed a line that matches.
+func awaitLine(t *testing.T, cmd *exec.Cmd, pattern string) {
+	t.Helper()
+	output, err := cmd.StdoutPipe()
+	must(t, err)
+	cmd.Stderr = cmd.Stdout
+	must(t, cmd.Start())
+	var said []string
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if said = append(said, lines.Text()); regexp.MustCompile(pattern).MatchString(lines.Text()) {
+			return
+		}
+	}
+	t.Fatalf("%q ended early: %v\n%s", cmd.Args, cmd.Wait(), strings.Join(said, "\n"))
+}
+
+// sourceState lists the catalog's pointers, and the name and etag of every object in the tables' bucket.
+func sourceState(t *testing.T, file string) (state []string) {
+	inv, err := inventory.Load(file)
+	must(t, err)
+	src, err := source.Open(inv.Source)
+	must(t, err)
+	defer src.Close()
+	for _, name := range []string{"sales.orders", "sales.cities"} {
+		table, store, err := src.Load(t.Context(), name)
+		must(t, err)
+		state = append(state, table.MetadataLocation)
+		must(t, store.List(t.Context(), "s3://"+strings.Split(table.Location, "/")[2]+"/", func(info lake.Info) error {
+			state = append(state, info.URI+" "+info.ETag)
+			return nil
+		}))
+	}
+	return state
+}
+
+func TestRehearseTheWorkedExample(t *testing.T) {
+	dir := t.TempDir()
+	example := command(t, "example", "--runtime=process", "--out", dir)
+	example.Cancel = func() error { return example.Process.Signal(os.Interrupt) }
+	awaitLine(t, example, "tables are ready")
+	t.Cleanup(func() { _ = example.Wait() })
+	file := filepath.Join(dir, "inventory.yaml")
+	data, err := os.ReadFile(file)
+	must(t, err)
+	asWritten, before := string(data), sourceState(t, file)
+	plain := strings.Replace(asWritten, "sales.orders", "sales.cities", 1)
+
+	t.Run("as written it gives GO", func(t *testing.T) {
+		rehearse(t, 0, asWritten).lacks(t, "Solberg", "north", "kettle")
+	})
+	t.Run("a plain table gives GO", func(t *testing.T) {
+		rehearse(t, 0, strings.Replace(plain, "insert, merge", "insert, delete, update, merge", 1)).lacks(t, "Eindhoven")
+	})
+	t.Run("each hazardous consumer gives NO-GO", func(t *testing.T) {
+		r := rehearse(t, 1, strings.ReplaceAll(plain, "# - {", "- {"))
+		r.expect(t, map[string]verdict.Kind{"loader": verdict.StopsWorking, "erasure": verdict.SilentDamage, "cleanup": verdict.SilentDamage, "dashboards": "", "notebooks": ""})
+		r.lacks(t, "Eindhoven")
+	})
+	t.Run("killed midway it leaves no evidence", func(t *testing.T) {
+		out := filepath.Join(t.TempDir(), "killed")
+		light := asWritten[:strings.Index(asWritten, "consumers:")] + "consumers: [{name: etl, engine: trino, does: [read, delete, compact, expire-snapshots, remove-orphans]}]"
+		killed := command(t, "rehearse", saved(t, "light.yaml", light), "--runtime=process", "--out", out)
+		awaitLine(t, killed, `sales.orders: [1-9]\d* of`)
+		must(t, killed.Process.Kill())
+		_ = killed.Wait()
+		if status := start(t, command(t, "verify", out))().status; status != 2 {
+			t.Errorf("verify ends with status %d", status)
+		}
+	})
+	if after := sourceState(t, file); !slices.Equal(before, after) {
+		t.Errorf("the source changed from\n%q\nto\n%q", before, after)
+	}
+}
+
+// BenchmarkRehearseTenMillionRows reports the memory of icetrial alone, and the CPU time of it and all that it starts.
+func BenchmarkRehearseTenMillionRows(b *testing.B) {
+	table := laketest.New(b, 2, "id long", "name string", "amount double")
+	rows := array.NewRecordBuilder(memory.DefaultAllocator, arrow.NewSchema(table.ArrowFields(), nil))
+	for commit := range 20 {
+		var files []*laketest.File
+		for file := range 500 {
+			for row := range 1000 {
+				id := int64((commit*500+file)*1000 + row)
+				rows.Field(0).(*array.Int64Builder).Append(id)
+				rows.Field(1).(*array.StringBuilder).Append("customer " + strconv.FormatInt(id%5000, 10))
+				rows.Field(2).(*array.Float64Builder).Append(float64(id%977) / 4)
+			}
+			files = append(files, table.Record(rows.NewRecordBatch()))
+		}
+		table.Append(files...)
+		table.Delete(table.PositionDeletes(files[7].At(3)).With("referenced_data_file", files[7].Path()))
+	}
+	file := saved(b, "inventory.yaml", serve(b, table)+`consumers:
+  - {name: etl, engine: spark, does: [read, insert, merge, compact]}
+  - {name: dashboards, engine: trino, does: [read]}
+  - {name: notebooks, engine: duckdb, does: [read]}
+`)
+	for b.Loop() {
+		out := filepath.Join(b.TempDir(), "evidence")
+		cmd := exec.CommandContext(b.Context(), binary, "rehearse", file, "--runtime=process", "--no-built-in", "--out", out)
+		cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
+		if err := cmd.Start(); err != nil {
+			b.Fatal(err)
+		}
+		peak := watchMemory(cmd.Process.Pid)
+		_ = cmd.Wait()
+		if v, err := verdict.Read(out); err != nil || len(v.Tables[0].Items) != 2 {
+			b.Fatalf("only the catalog and the built-in scenarios should be untested: %v", err)
+		}
+		b.ReportMetric(<-peak, "peak-MB")
+		b.ReportMetric((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), "cpu-s")
+	}
+}
+
+// watchMemory gives a process's peak resident megabytes once it has ended.
+func watchMemory(pid int) <-chan float64 {
+	peak, highWater := make(chan float64, 1), regexp.MustCompile(`VmHWM:\s*(\d+)`)
+	go func() {
+		for kilobytes := 0.0; ; time.Sleep(100 * time.Millisecond) {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+			found := highWater.FindSubmatch(status)
+			if found == nil {
+				peak <- kilobytes / 1024
+				return
+			}
+			kilobytes, _ = strconv.ParseFloat(string(found[1]), 64)
+		}
+	}()
+	return peak
+}
