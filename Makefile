@@ -6,7 +6,7 @@ TAGS := integration,nightly
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build run install release unit test nightly lint linters
+.PHONY: bench build run install release unit test nightly lint linters
 
 build:
 	go build -o bin/icetrial ./cmd/icetrial
@@ -47,6 +47,12 @@ test: build
 nightly: build
 	bin/icetrial prepare --runtime process
 	go test -tags $(TAGS) -count=1 -p 1 -timeout 3h ./...
+
+# The default mode against --jobs 1 --no-share, on the scenarios tagged SCENARIOS.
+SCENARIOS ?= deletes
+bench: build
+	bin/icetrial prepare --runtime process
+	go test -tags integration -run '^$$' -bench Sharing -benchtime 1x -timeout 2h ./e2e -scenarios "$(SCENARIOS)"
 
 lint: linters
 	go vet -tags $(TAGS) ./...

@@ -44,12 +44,12 @@ type ran struct {
 	status              int
 }
 
-func command(t *testing.T, args ...string) *exec.Cmd {
+func command(t testing.TB, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), binary, args...)
 }
 
 // start runs cmd in an empty folder, and returns the function that waits for it.
-func start(t *testing.T, cmd *exec.Cmd) (wait func() ran) {
+func start(t testing.TB, cmd *exec.Cmd) (wait func() ran) {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &stdout, &stderr
@@ -71,7 +71,7 @@ func start(t *testing.T, cmd *exec.Cmd) (wait func() ran) {
 }
 
 // finish waits for a command that must end with the given status and leave results.
-func finish(t *testing.T, cmd *exec.Cmd, status int) ran {
+func finish(t testing.TB, cmd *exec.Cmd, status int) ran {
 	t.Helper()
 	r := start(t, cmd)()
 	if r.status != status || r.Results == nil {
@@ -122,25 +122,19 @@ func (r ran) check(t *testing.T, wants ...want) {
 	}
 }
 
-func (r ran) outcomes() []string {
-	var all []string
-	for _, c := range r.Cells {
-		if !c.Flaky {
-			all = append(all, fmt.Sprint(c.ID, " ", c.Outcome, " ", c.OnV2, " ", c.Known))
-		}
-	}
-	return all
-}
-
-func sameOutcomes(t *testing.T, a, b ran) {
+// sameOutcomes passes over the cells that either run marks flaky.
+func sameOutcomes(t testing.TB, a, b ran) {
 	t.Helper()
-	first, second := a.outcomes(), b.outcomes()
-	for _, line := range first {
-		if !slices.Contains(second, line) {
-			t.Errorf("only in the first run: %s", line)
+	second := map[string]results.Cell{}
+	for _, c := range b.Cells {
+		second[c.ID] = c
+	}
+	for _, c := range a.Cells {
+		if d := second[c.ID]; !c.Flaky && !d.Flaky && (c.Outcome != d.Outcome || c.OnV2 != d.OnV2 || c.Known != d.Known) {
+			t.Errorf("the runs differ:\n%+v\n%+v", c, d)
 		}
 	}
-	if len(first) != len(second) || len(first) == 0 {
-		t.Errorf("the runs have %d and %d cells", len(first), len(second))
+	if len(a.Cells) != len(b.Cells) || len(a.Cells) == 0 {
+		t.Errorf("the runs have %d and %d cells", len(a.Cells), len(b.Cells))
 	}
 }

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/icetrial/icetrial/internal/history"
@@ -72,21 +73,20 @@ func Cases(cells []results.Cell) [][]results.Cell {
 	return cases
 }
 
-// Exercised reports whether a case met its purpose: it ran to its end, or until an engine in a role failed.
+// Exercised reports whether a case met its purpose: it ran to its end with
+// each step put to some engine, or it ran until an engine in a role failed.
 func Exercised(cells []results.Cell) bool {
-	judged := false
+	judged := map[int]bool{}
 	for _, cell := range cells {
 		switch {
 		case cell.Outcome.Fails() && (cell.Role != "" || cell.Outcome.Silent()):
 			return true
-		case cell.Outcome == results.Blocked, cell.Outcome == results.NotExercised && cell.Operation != "read":
-			return false
-		case cell.Outcome == results.Unsupported && cell.Operation != "read":
+		case cell.Operation != "read" && !cell.Outcome.Judged():
 			return false
 		}
-		judged = judged || cell.Outcome.Judged()
+		judged[cell.Step] = judged[cell.Step] || cell.Outcome.Judged()
 	}
-	return judged
+	return len(judged) > 0 && !slices.Contains(slices.Collect(maps.Values(judged)), false)
 }
 
 func gaps(h *history.History, r *results.Results) []string {

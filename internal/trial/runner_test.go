@@ -50,6 +50,13 @@ func TestNothingPassesAfterAStepThatWasNotExercised(t *testing.T) {
 	}
 }
 
+func TestAReadThatNoEngineCanSayIsNoPass(t *testing.T) {
+	r := run(t, &Engine{}, "name: mute"+head+"  - upgrade: {to: 3}\n  - read: {lineage: true}\n")
+	if cell(t, r, "mute//4/good@1").Outcome != results.Unsupported || r.Status != results.StatusCannotSay {
+		t.Errorf("status %d with %q", r.Status, outcomes(r))
+	}
+}
+
 func TestSetUpGoesToTheFirstEngineThatCan(t *testing.T) {
 	const text = "name: setup" + head + "  - delete: {where: {id: 1}}\n  - read: {}\n"
 	options := New(t).Options(&Engine{Name: "mute", Fault: CannotSay, OnV2: true}, &Engine{Name: "loud", Fault: Refuses, OnV2: true}, &Engine{Name: "good"})
