@@ -89,6 +89,9 @@ func showVerdict(w io.Writer, v *verdict.Verdict, dir string, signed bool) error
 		}
 	}
 	out.say("\nThe evidence is in %v. Start with %v.", dir, filepath.Join(dir, approval.SummaryFile))
+	if !v.Values && v.Verdict != verdict.Go {
+		out.say("It leaves out what engines said about your tables; to see that, repeat with --values.")
+	}
 	if !signed {
 		out.say("It is unsigned, so it proves only its own consistency.")
 	}

@@ -155,6 +155,11 @@ func (r *rig) header(scenarios []*scenario.Scenario, entries []known.Entry) hist
 	if r.Catalog.Attached {
 		h.Services[0].Digest = r.Catalog.Identity()
 	}
+	for i, name := range []string{"catalog", "minio"} {
+		if started := r.Service(name); started != nil {
+			h.Services[i].Digest = started.Digest()
+		}
+	}
 	for _, s := range scenarios {
 		h.Scenarios = append(h.Scenarios, describeScenario(s))
 	}

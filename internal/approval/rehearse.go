@@ -1,10 +1,13 @@
 package approval
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/internal/approval/design"
 	"github.com/icetrial/icetrial/internal/approval/inventory"
@@ -38,7 +41,7 @@ func (r *Rehearsal) Run(ctx context.Context, options trial.Options, target mirro
 	builtIn, err := r.planBuiltIn()
 	for i, s := range r.Subjects {
 		if s.plan != nil && err == nil {
-			err = r.runOwn(ctx, s, options, target, options.Site.Location(fmt.Sprint("copy", i+1)))
+			err = r.runOwn(ctx, s, options, target, fmt.Sprint("copy", i+1))
 		}
 	}
 	if err == nil && len(builtIn) > 0 {
@@ -60,7 +63,8 @@ func (r *Rehearsal) Outline() error {
 
 func (r *Rehearsal) runOwn(ctx context.Context, s *Subject, options trial.Options, target mirror.Target, folder string) error {
 	r.Progress(s.Name, "copying", false)
-	copied, err := s.plan.Copy(ctx, target, folder, options.Salt)
+	options.Site = inBucket{Site: options.Site, target: target, root: strings.Join(strings.SplitN(s.table.Location, "/", 4)[:3], "/")}
+	copied, err := s.plan.Copy(ctx, target, options.Site.Location(folder), options.Salt)
 	if err != nil {
 		r.Progress(s.Name, "not copied", true)
 		return s.uncopied(err)
@@ -71,6 +75,22 @@ func (r *Rehearsal) runOwn(ctx context.Context, s *Subject, options trial.Option
 	}
 	options.Restore = copied.Restore
 	return r.run(ctx, s.Name, options, cases)
+}
+
+// inBucket keeps a table's forks in the private bucket that has its files, since
+// some engines open only the bucket of a table's location.
+type inBucket struct {
+	trial.Site
+	target mirror.Target
+	root   string
+}
+
+func (b inBucket) Location(table string) string {
+	return b.root + "/" + path.Join(append(b.Namespace(), table)...)
+}
+
+func (b inBucket) Put(ctx context.Context, uri string, data []byte) error {
+	return b.target.Write(ctx, uri, bytes.NewReader(data), int64(len(data)))
 }
 
 func (r *Rehearsal) run(ctx context.Context, name string, options trial.Options, cases []plan.Case) error {

@@ -31,6 +31,9 @@ type Service struct {
 	closed   bool
 }
 
+// Digest identifies the install or image.
+func (v *Service) Digest() string { return v.artifact.digest }
+
 // startService starts a service on a port of its own, and waits until it is ready.
 func (s *Stack) startService(ctx context.Context, l launch) (*Service, error) {
 	started := &Service{stack: s, launch: l}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/icetrial/icetrial/internal/approval"
+	"github.com/icetrial/icetrial/internal/approval/evidence"
+	"github.com/icetrial/icetrial/internal/approval/verdict"
+	"github.com/icetrial/icetrial/internal/history"
+)
+
+// storedEvidence is a real rehearsal in format 1, in which the only writer damages row ids.
+const storedEvidence = "testdata/evidence-1"
+
+// verifyEdited seals the stored rehearsal after an edit, as a forger would, and verifies it.
+func verifyEdited(t *testing.T, name, old, replacement string) (output string, status int) {
+	facts, factsErr := os.ReadFile(filepath.Join(storedEvidence, approval.RecordFile))
+	recorded, historyErr := os.ReadFile(filepath.Join(storedEvidence, history.FileName))
+	d, err := decideFrom(facts, recorded)
+	if err = errors.Join(factsErr, historyErr, err); err != nil {
+		t.Fatal(err)
+	}
+	d.files[approval.RecordFile], d.files[history.FileName] = facts, recorded
+	if !bytes.Contains(d.files[name], []byte(old)) {
+		t.Fatalf("%s lacks %q", name, old)
+	}
+	d.files[name] = bytes.ReplaceAll(d.files[name], []byte(old), []byte(replacement))
+	dir := t.TempDir()
+	if err := evidence.Seal(dir, d.files, nil); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	root := newRoot()
+	root.SetOut(&out)
+	root.SetArgs([]string{"verify", dir})
+	if exit := new(exitError); errors.As(root.Execute(), &exit) {
+		return out.String() + exit.Error(), exit.status
+	}
+	return out.String(), statusOK
+}
+
+func TestStoredEvidenceStillGivesItsVerdict(t *testing.T) {
+	if v, err := verdict.Read(storedEvidence); err != nil || v.Verdict != verdict.NoGo || v.Tables[0].Items[0].Kind != verdict.SilentDamage {
+		t.Fatalf("%+v, %v", v, err)
+	}
+	output, status := verifyEdited(t, verdict.FileName, "", "")
+	if status != statusOK || !strings.Contains(output, "NO-GO. sales.cities") || !strings.Contains(output, "proves only its own consistency") {
+		t.Errorf("status %d: %s", status, output)
+	}
+}
+
+func TestVerifyCatchesEditsUnderRecomputedHashes(t *testing.T) {
+	for _, edit := range [][3]string{
+		{verdict.FileName, `"no-go"`, `"go"`},
+		{approval.SummaryFile, "NO-GO", "GO"},
+		{"report.html", "NO-GO", "GO"},
+		{"results.json", `"corrupt"`, `"ok"`},
+		{history.FileName, `"harm"`, `"note"`},
+		{approval.RecordFile, `"format": 1`, `"format": 2`},
+	} {
+		if output, status := verifyEdited(t, edit[0], edit[1], edit[2]); status != statusFindings || !strings.Contains(output, "does not hold") {
+			t.Errorf("%s: status %d: %s", edit[0], status, output)
+		}
+	}
+}
