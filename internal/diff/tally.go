@@ -12,17 +12,23 @@ import (
 // tally gathers pairs of cells into changes.
 type tally struct {
 	Diff
-	groups map[string]*Change
+	groups map[group]*Change
 	// seen holds each way in which each engine failed before, under the engine's present id.
 	seen map[string]bool
 	// untold counts the cells, by kind, that keep the comparison from an answer.
 	untold map[Kind]int
 }
 
+// group is equal for the pairs of cells that changed alike.
+type group struct {
+	what string
+	mix  Mix
+}
+
 func newTally(before, after string) *tally {
 	return &tally{
 		Diff:   Diff{Format: Format, Before: before, After: after, Changes: []Change{}},
-		groups: map[string]*Change{}, seen: map[string]bool{}, untold: map[Kind]int{},
+		groups: map[group]*Change{}, seen: map[string]bool{}, untold: map[Kind]int{},
 	}
 }
 
@@ -94,19 +100,19 @@ func (t *tally) add(a, b *results.Cell, mix Mix) {
 	}
 	change := Change{Kind: kind, Regression: regression, Mix: mix, Before: a, After: b, Flaky: true}
 	shown := change.Shown()
-	key := fmt.Sprint(kind, regression, mix, shown.Engine, shown.Finding, shown.CausedBy != "")
+	key := fmt.Sprint(kind, regression, shown.Engine, shown.Finding, shown.CausedBy != "")
 	switch {
 	case kind == NotRun:
-		key = fmt.Sprint(kind, mix, outcome(b))
+		key = fmt.Sprint(kind, outcome(b))
 	case kind == Changed:
 		key += string(a.Outcome)
 	case !shown.Outcome.Fails():
 		key += shown.Operation
 	}
-	g := t.groups[key]
+	g := t.groups[group{key, mix}]
 	if g == nil {
 		g = &change
-		t.groups[key] = g
+		t.groups[group{key, mix}] = g
 	} else if slices.Compare(clarity(shown), clarity(g.Shown())) < 0 {
 		g.Before, g.After = a, b
 	}
@@ -136,7 +142,11 @@ func summary(c *Change) string {
 
 // finish settles the order, the gaps and the status.
 func (t *tally) finish(after *results.Results) *Diff {
-	for _, c := range t.groups {
+	for key, c := range t.groups {
+		// What the new version does on its own tables too says nothing about mixing the two.
+		if key.mix != "" && t.groups[group{what: key.what}] != nil {
+			continue
+		}
 		c.Summary = summary(c)
 		if c.After != nil && c.After.CausedBy != "" {
 			c.Cause = after.Cell(c.After.CausedBy)
