@@ -146,6 +146,7 @@ func TestVersions(t *testing.T) {
 	}{
 		"alike":                {fine, fine, "0"},
 		"new refuses old":      {[3]string{"ok", "ok", "refused:no"}, fine, "1 broke/old-then-new"},
+		"new refuses all":      {[3]string{"ok", "ok", "refused:no"}, [3]string{"ok", "ok", "refused:no"}, "1 broke/"},
 		"old misreads new":     {fine, [3]string{"ok", "wrong:rows-added", "ok"}, "1 broke/new-then-old"},
 		"new breaks":           {fine, [3]string{"refused:no", "blocked", "blocked"}, "1 broke/ not-run/"},
 		"new mends":            {[3]string{"nonconforming:a", "ok", "ok"}, fine, "0 fixed/"},

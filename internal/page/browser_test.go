@@ -152,14 +152,32 @@ func (b *browser) press(keys string) {
 	b.post("/actions", object{"actions": []object{{"type": "key", "id": "keys", "actions": actions}}})
 }
 
+func (b *browser) devTools(command string, params object) any {
+	return b.post("/goog/cdp/execute", object{"cmd": command, "params": params})
+}
+
 // fitsAPhone fails if a narrow screen would have to scroll the whole page sideways.
 func (b *browser) fitsAPhone() {
 	b.t.Helper()
-	b.post("/goog/cdp/execute", object{"cmd": "Emulation.setDeviceMetricsOverride", "params": object{"width": 380, "height": 800, "deviceScaleFactor": 1, "mobile": false}})
+	b.devTools("Emulation.setDeviceMetricsOverride", object{"width": 380, "height": 800, "deviceScaleFactor": 1, "mobile": false})
 	if width := b.eval("document.documentElement.scrollWidth").(float64); width > 380 {
 		b.t.Errorf("the page is %v pixels wide on a screen of 380", width)
 	}
-	b.post("/goog/cdp/execute", object{"cmd": "Emulation.clearDeviceMetricsOverride", "params": object{}})
+	b.devTools("Emulation.clearDeviceMetricsOverride", object{})
+}
+
+// busySeconds returns the processor time of the page's main thread, which other work on the machine hardly changes.
+func (b *browser) busySeconds(load func()) float64 {
+	b.devTools("Performance.enable", object{"timeDomain": "threadTicks"})
+	defer b.devTools("Performance.disable", object{})
+	load()
+	for _, metric := range b.devTools("Performance.getMetrics", object{}).(object)["metrics"].([]any) {
+		if metric := metric.(object); metric["name"] == "TaskDuration" {
+			return metric["value"].(float64)
+		}
+	}
+	b.t.Fatal("the browser reports no TaskDuration")
+	return 0
 }
 
 func (b *browser) printedPages() int {

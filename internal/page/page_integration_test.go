@@ -128,16 +128,20 @@ func BenchmarkOpen50000Cells(t *testing.B) {
 	address, size := save(t, func(w io.Writer) error { return Run(w, r, h) })
 	rendering, b := time.Since(began), startBrowser(t)
 	var took [3]time.Duration
+	var busy [3]float64
 	for t.Loop() {
 		for i, view := range [][2]string{{"", "overview"}, {"#cells=", "cells"}, {siblingVector, "case"}} {
 			began := time.Now()
-			b.visit(address + view[0])
-			b.until("document.body.dataset.view === arguments[0]", view[1])
+			busy[i] += b.busySeconds(func() {
+				b.visit(address + view[0])
+				b.until("document.body.dataset.view === arguments[0]", view[1])
+			})
 			took[i] += time.Since(began)
 		}
 	}
-	for i, unit := range []string{"s/open", "s/open-cells", "s/open-case"} {
-		t.ReportMetric(took[i].Seconds()/float64(t.N), unit)
+	for i, view := range []string{"overview", "cells", "case"} {
+		t.ReportMetric(took[i].Seconds()/float64(t.N), "s/"+view)
+		t.ReportMetric(busy[i]/float64(t.N), "cpu-s/"+view)
 	}
 	t.ReportMetric(rendering.Seconds(), "s/render")
 	t.ReportMetric(float64(size)/1e6, "MB")
