@@ -5,8 +5,8 @@ export MINIO_ROOT_USER=$AWS_ACCESS_KEY_ID MINIO_ROOT_PASSWORD=$AWS_SECRET_ACCESS
 export MINIO_BROWSER=off MINIO_UPDATE=off MINIO_SCANNER_SPEED=slowest
 # The data dies with the run, so nothing is gained by waiting for the disk.
 export MINIO_API_ODIRECT=off
-# Each request takes megabytes of buffers, so by default most of its time goes on collecting them.
-export GOGC=off GOMEMLIMIT=700MiB
+# Requests take large buffers, so collect less often. GOMEMLIMIT would not bound it: MinIO sets its own.
+export GOGC=250
 # Without this, MinIO refuses a folder on the same disk as the system.
 export MINIO_CI_CD=on
 
