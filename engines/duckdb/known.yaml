@@ -18,6 +18,89 @@ failures:
     rules: [next-row-id-above-all, next-row-id-advances, snapshot-added-rows]
     seen: {scenario: first-commit-insert, step: 4}
 
+  - id: merge-misses-matches
+    about: A merge that is the first commit after an upgrade matches no row, and inserts the new rows beside the old.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: [rows-returned, rows-added]
+    operations: [merge]
+    rules: [next-row-id-above-all, next-row-id-advances]
+    seen: {scenario: first-commit-merge, step: 5}
+
+  - id: vector-in-wrong-partition
+    about: After the partitioning changes, a vector for an older file is filed under the new spec, where it does not apply.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: [rows-returned, rows-added, no-effect]
+    operations: [delete, update, merge]
+    rules: [dv-applies, manifest-one-kind]
+    seen: {scenario: repartition-with-deletes, step: 8}
+
+  - id: raw-variant
+    about: A variant that Trino wrote is read as its raw bytes, which an update then stores.
+    versions: ["1.5.5"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [variant-values]
+    roles: {"*": [trino]}
+    seen: {scenario: variant-values, step: 5, roles: {writer: [trino]}}
+
+  - id: raw-variant
+    about: A variant that Trino wrote is read as its raw bytes, which an update then stores.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [update]
+    scenarios: [variant-values]
+    roles: {writer: [trino]}
+    seen: {scenario: variant-values, step: 7, roles: {writer: [trino]}}
+
+  - id: raw-variant
+    about: A nested variant that Trino wrote cannot be read.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    error: 'Can''t change source type \(STRUCT\(metadata BLOB, "value" BLOB\)\) to target type \(VARIANT\)'
+    seen: {scenario: variant-nested, step: 5, roles: {writer: [trino]}}
+
+  - id: null-becomes-variant
+    about: A null in a variant column is stored as a variant that holds null.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [insert]
+    scenarios: [variant-values]
+    seen: {scenario: variant-values, step: 2}
+
+  - id: filtered-row-ids
+    about: When a filter skips some files of a manifest, the rows of its later files get the wrong _row_id.
+    versions: ["1.5.5"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [several-files-one-commit]
+    steps: [8]
+    seen: {scenario: several-files-one-commit, step: 8}
+
+  - id: equality-crosses-partitions
+    about: An equality delete is applied in other partitions than its own.
+    versions: ["1.5.5"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [equality-partitioned]
+    seen: {scenario: equality-partitioned, step: 9}
+
+  - id: equality-drops-nulls
+    about: An equality delete also hides every row whose key is null.
+    versions: ["1.5.5"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [equality-renamed-key]
+    seen: {scenario: equality-renamed-key, step: 7}
+
   - id: delete-manifest-row-id
     about: Delete manifests get a first_row_id, often from uninitialised memory, where the format demands null.
     versions: ["1.5.5"]
@@ -35,3 +118,114 @@ failures:
     operations: [merge]
     rules: [manifest-row-id-ranges, snapshot-first-row-id]
     seen: {scenario: update-and-merge, step: 9}
+
+  - id: swapped-sequence-numbers
+    about: The entry that retires a deletion vector has its two sequence numbers swapped.
+    versions: ["1.5.5"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [delete, update, merge]
+    rules: [entry-sequence-stable]
+    seen: {scenario: remedy-rewrite-deletes-first, step: 8}
+
+  - id: fixed-as-binary
+    about: A fixed column is stored with no fixed length, which Spark and PyIceberg refuse.
+    versions: ["1.5.5"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [parquet-type-matches]
+    seen: {scenario: fixed-values, step: 2}
+
+  - id: any-format-version
+    about: It accepts a table of a format version that it cannot know.
+    versions: ["1.5.5"]
+    outcome: nonconforming
+    symptom: accepted
+    rules: [version-too-new-rejected]
+    seen: {scenario: version-99-refused, step: 7}
+
+  - id: v1-manifests
+    about: It cannot read a v3 table whose current snapshot was written on v1.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    format-versions: [3]
+    error: 'required field ''sequence_number'' is NULL'
+    seen: {scenario: v1-to-v3, step: 5}
+
+  - id: no-copy-on-write
+    about: It cannot delete, update or merge in copy-on-write mode.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    operations: [delete, update, merge]
+    error: 'only supports merge-on-read for updates/deletes'
+    seen: {scenario: rewrite-delete-over-vector, step: 7}
+
+  - id: no-nanosecond-instants
+    about: It cannot open a table with a timestamptz_ns column.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    error: 'Unrecognized primitive type: timestamptz_ns'
+    seen: {scenario: nanosecond-instants, step: 5}
+
+  - id: no-unknown
+    about: It cannot open a table with a column of type unknown.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    error: 'Unrecognized primitive type: unknown'
+    seen: {scenario: unknown-values, step: 5}
+
+  - id: no-geography
+    about: It cannot open a table with a geography column.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    error: 'Not implemented Error: Geography support'
+    seen: {scenario: geography-values, step: 5}
+
+  - id: no-nested-variant-writes
+    about: It cannot write a variant inside a struct, list or map.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge]
+    error: 'ColumnWriter of type ''VARIANT'' requires a transform'
+    seen: {scenario: variant-nested, step: 2}
+
+  - id: no-added-variant
+    about: It cannot add a variant column.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    operations: [add-column]
+    error: 'ADD COLUMN for Nested Types not supported'
+    seen: {scenario: variant-added-after-upgrade, step: 6}
+
+  - id: equality-dropped-key
+    about: It cannot read a table once an equality delete's key column is dropped.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    scenarios: [equality-dropped-key]
+    error: 'Attempted to access index \d+ within vector of size'
+    seen: {scenario: equality-dropped-key, step: 7}
+
+  - id: no-nested-equality
+    about: It cannot apply an equality delete that is keyed on a struct's field.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    error: 'must apply equality deletes, but no schema has a column with that field id'
+    seen: {scenario: equality-nested-key, step: 6}
+
+  - id: no-multi-argument-transforms
+    about: It cannot open a table that has a partition transform of several columns, even an unused one.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    error: 'PartitionField required property ''source-id'' is missing'
+    seen: {scenario: multi-argument-transform, step: 7}

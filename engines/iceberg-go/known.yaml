@@ -9,6 +9,73 @@ failures:
     rules: [dv-merges-position-deletes]
     seen: {scenario: deletes-survive-upgrade, step: 6}
 
+  - id: rewrite-ignores-deletes
+    about: A copy-on-write delete rewrites a file without applying its earlier deletes, so those rows come back.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: [rows-returned, rows-added]
+    operations: [delete]
+    rules: [rewrite-keeps-deletes]
+    seen: {scenario: rewrite-delete-over-vector, step: 7}
+
+  - id: half-null-filter
+    about: A filter skips a row group in which exactly half of the values in its column are null.
+    versions: ["0.7.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [numbers]
+    steps: [7, 8]
+    seen: {scenario: numbers, step: 7, roles: {writer: [spark, trino, pyiceberg, iceberg-go]}}
+
+  - id: half-null-filter
+    about: A filter skips a row group in which exactly half of the values in its column are null.
+    versions: ["0.7.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [fixed-values]
+    steps: [7]
+    seen: {scenario: fixed-values, step: 7, roles: {writer: [spark, trino, pyiceberg, iceberg-go]}}
+
+  - id: half-null-filter
+    about: A filter skips a row group in which exactly half of the values in its column are null.
+    versions: ["0.7.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [nanosecond-instants]
+    steps: [6]
+    seen: {scenario: nanosecond-instants, step: 6}
+
+  - id: dangling-vector
+    about: A delete that drops or rewrites a data file leaves its deletion vector live.
+    versions: ["0.7.0"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [delete]
+    rules: [dv-removed-with-data-file]
+    seen: {scenario: delete-rest-of-file, step: 7}
+
+  - id: stored-unknown
+    about: A column of type unknown is stored in the data file, which Spark then refuses.
+    versions: ["0.7.0"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [insert]
+    rules: [unknown-optional-unstored]
+    seen: {scenario: unknown-values, step: 2}
+
+  - id: geometry-as-binary
+    about: Geometry and geography are stored with no logical type, which Spark and DuckDB refuse.
+    versions: ["0.7.0"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [insert]
+    rules: [parquet-type-matches]
+    scenarios: ["geometry-*", "geography-*"]
+    seen: {scenario: geometry-values, step: 2}
+
   - id: lower-case-format
     about: It cannot read a file whose format is spelt in lower case in the manifest, as DuckDB spells it.
     versions: ["0.7.0"]
@@ -16,3 +83,84 @@ failures:
     symptom: error
     error: 'only parquet format is implemented, got (parquet|puffin)'
     seen: {scenario: update-and-merge, step: 10, roles: {merger: [duckdb]}}
+
+  - id: no-lineage-filters
+    about: It cannot filter on a row lineage column.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'could not bind reference ''(_row_id|_last_updated_sequence_number)'''
+    seen: {scenario: incremental-read, step: 9}
+
+  - id: widened-column-filter
+    about: It cannot filter on a column that was widened from int to long.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [read, delete]
+    error: 'expected 8 bytes for int64 value, got 4'
+    seen: {scenario: widen-columns, step: 12}
+
+  - id: date-defaults
+    about: It cannot read a column whose default is a date.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'unsupported write-default value type string for numeric iceberg type'
+    seen: {scenario: defaults-of-many-types, step: 9}
+
+  - id: decimal-defaults
+    about: It sends a decimal default in a form that the catalog cannot parse.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [add-column]
+    scenarios: [defaults-of-many-types]
+    steps: [5]
+    error: 'commit failed due to unknown reason'
+    seen: {scenario: defaults-of-many-types, step: 5}
+
+  - id: no-foreign-geometry
+    about: It cannot read a geometry or geography that has its Parquet logical type.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    error: 'cannot promote binary to (geometry|geography)'
+    seen: {scenario: geometry-values, step: 5, roles: {writer: [spark]}}
+
+  - id: no-added-variant
+    about: It cannot add a variant column.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [add-column]
+    error: 'invalid field type: iceberg.VariantType'
+    seen: {scenario: variant-added-after-upgrade, step: 6}
+
+  - id: no-variant-filters
+    about: It cannot test a variant for null.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    error: 'was extension<arrow.parquet.variant>, but should have been binary'
+    seen: {scenario: variant-values, step: 6, roles: {writer: [spark]}}
+
+  - id: no-variant-collections
+    about: It cannot read a list or map of variants.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    scenarios: [variant-nested]
+    error: 'cannot explicitly project list or map types'
+    seen: {scenario: variant-nested, step: 5, roles: {writer: [spark]}}
+
+  - id: no-trino-variants
+    about: It cannot read a variant that Trino wrote.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    scenarios: ["variant-*"]
+    error: '(?s)cannot convert metadata: type=binary.*missing field_id'
+    seen: {scenario: variant-values, step: 5, roles: {writer: [trino]}}

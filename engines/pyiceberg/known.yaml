@@ -24,7 +24,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [read]
-    error: "Could not find (column: '|field with name )(_row_id|_last_updated_sequence_number)"
+    error: 'Could not find (column: ''|field with name )(_row_id|_last_updated_sequence_number)'
     seen: {scenario: first-commit-insert, step: 7}
 
   - id: trino-position-deletes
@@ -34,3 +34,59 @@ failures:
     symptom: error
     error: 'DecodeArrow of DictAccumulator for DeltaLengthByteArrayDecoder'
     seen: {scenario: deletes-survive-upgrade, step: 6, roles: {earlier: [trino]}}
+
+  - id: no-equality-deletes
+    about: It cannot read a table with an equality delete.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'does not yet support equality deletes'
+    seen: {scenario: equality-on-v3, step: 10}
+
+  - id: no-variant
+    about: It cannot open a table with a variant column.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported field type: ''variant'''
+    seen: {scenario: variant-values, step: 5}
+
+  - id: no-geography
+    about: It cannot open a table with a geography column that Spark created.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Could not parse geography\(.*\) into a GeographyType'
+    seen: {scenario: geography-values, step: 5}
+
+  - id: no-geometry
+    about: It cannot read or write a geometry.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot promote an binary to geometry|unsupported type: extension<geoarrow\.wkb'
+    seen: {scenario: geometry-values, step: 5}
+
+  - id: no-nanosecond-filters
+    about: It cannot filter on a nanosecond timestamp.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot convert \w+Literal into timestamp(tz)?_ns'
+    seen: {scenario: nanosecond-timestamps, step: 6}
+
+  - id: no-uuid-filters
+    about: It cannot filter on a uuid in a file that it wrote itself.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'has no kernel matching input types \(extension<arrow\.uuid>'
+    seen: {scenario: uuid-values, step: 7, roles: {writer: [pyiceberg]}}
+
+  - id: no-multi-argument-transforms
+    about: It cannot open a table that has a partition transform of several columns, even an unused one.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Multi argument transforms are not yet supported'
+    seen: {scenario: multi-argument-transform, step: 7}

@@ -9,3 +9,81 @@ failures:
     rules: [file-exists]
     error: '\.puffin'
     seen: {scenario: shared-puffin-expiry, step: 9}
+
+  - id: nested-equality
+    about: An equality delete that is keyed on a struct's field hides every row.
+    versions: ["483"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [equality-nested-key]
+    seen: {scenario: equality-nested-key, step: 6}
+
+  - id: null-passes-filter
+    about: A less-than filter on a day partition's column returns the null partition, if DuckDB wrote it.
+    versions: ["483"]
+    outcome: wrong
+    symptom: rows-added
+    operations: [read]
+    scenarios: [partition-transforms]
+    steps: [8]
+    roles: {writer: [duckdb]}
+    seen: {scenario: partition-transforms, step: 8, roles: {writer: [duckdb]}}
+
+  - id: null-partition-in-list
+    about: An IN filter on the column of a truncate partition fails if some partition is null.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Error processing metadata for table .*: Invalid object: null'
+    seen: {scenario: partition-transforms, step: 5, roles: {writer: [trino]}}
+
+  - id: no-fixed-filters
+    about: It cannot filter on a fixed column.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported iceberg type: fixed\['
+    seen: {scenario: fixed-values, step: 7}
+
+  - id: no-variant-maps
+    about: It cannot read a map of variants.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    scenarios: [variant-nested]
+    error: 'keyBlock and valueBlock has different size'
+    seen: {scenario: variant-nested, step: 5}
+
+  - id: no-unknown
+    about: It cannot open a table with a column of type unknown.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot convert from Iceberg type ''unknown'''
+    seen: {scenario: unknown-values, step: 5}
+
+  - id: no-branch-writes
+    about: It cannot create a branch, or write to one.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    operations: [branch, insert, delete, update, merge]
+    error: 'does not support creating branches|BRANCH_NOT_FOUND'
+    seen: {scenario: branch-from-v2, step: 5}
+
+  - id: equality-dropped-key
+    about: It cannot read a table once an equality delete's key column is dropped.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'NestedField.fieldId\(\)" because "column" is null'
+    seen: {scenario: equality-dropped-key, step: 7}
+
+  - id: no-multi-argument-transforms
+    about: It cannot open a table that has a partition transform of several columns, even an unused one.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot parse missing int: source-id'
+    seen: {scenario: multi-argument-transform, step: 7}

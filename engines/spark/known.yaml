@@ -1,0 +1,71 @@
+format: 1
+failures:
+  - id: nested-equality
+    about: An equality delete that is keyed on a struct's field hides the wrong rows, and not the same each time.
+    versions: ["4.1.2+1.12.0"]
+    outcome: wrong
+    symptom: [rows-lost, rows-returned, rows-added, rows-changed, wrong-count]
+    operations: [read]
+    scenarios: [equality-nested-key]
+    seen: {scenario: equality-nested-key, step: 6}
+    intermittent: true
+
+  - id: uuid-filter
+    about: A filter on a uuid misses its row in a file with uuids on both sides of the sign bit.
+    versions: ["4.1.2+1.12.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [uuid-values]
+    steps: [7]
+    seen: {scenario: uuid-values, step: 7}
+
+  - id: no-defaults
+    about: It cannot add a column with a default, or change a column's default.
+    versions: ["4.1.2+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [add-column, set-default]
+    error: 'setting default values in Spark is currently unsupported|unknown table change: .*UpdateColumnDefaultValue'
+    seen: {scenario: initial-default, step: 4}
+
+  - id: no-nanoseconds
+    about: It cannot open a table with a nanosecond timestamp column.
+    versions: ["4.1.2+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot convert unsupported type to Spark: timestamp(tz)?_ns'
+    seen: {scenario: nanosecond-timestamps, step: 5}
+
+  - id: no-time
+    about: It cannot create, open or upgrade a table with a time column.
+    versions: ["4.1.2+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'UNSUPPORTED_TIME_TYPE|Spark does not support time fields'
+    seen: {scenario: time-values, step: 6}
+
+  - id: nested-variant-projection
+    about: A statement that needs none of the nested columns fails on a table with a nested variant.
+    versions: ["4.1.2+1.12.0"]
+    outcome: refused
+    symptom: error
+    scenarios: [variant-nested]
+    error: 'Only non-nested columns are supported for vectorized reads'
+    seen: {scenario: variant-nested, step: 3, roles: {writer: [spark]}}
+
+  - id: rle-booleans
+    about: It cannot read the run-length encoded booleans that PyIceberg writes.
+    versions: ["4.1.2+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot support vectorized reads for column .* boolean .* with encoding RLE'
+    seen: {scenario: numbers, step: 6, roles: {writer: [pyiceberg]}}
+
+  - id: no-multi-argument-transforms
+    about: It cannot open a table that has a partition transform of several columns, even an unused one.
+    versions: ["4.1.2+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot parse missing int: source-id'
+    seen: {scenario: multi-argument-transform, step: 7}
