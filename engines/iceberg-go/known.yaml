@@ -18,6 +18,16 @@ failures:
     rules: [rewrite-keeps-deletes]
     seen: {scenario: rewrite-delete-over-vector, step: 7}
 
+  - id: second-vector
+    about: It overlooks a deletion vector that DuckDB wrote and adds a second one, which makes the table unreadable.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: unreadable
+    operations: [delete]
+    rules: [dv-one-per-file]
+    roles: {"*": [duckdb]}
+    seen: {scenario: delete-over-vector, step: 7, roles: {earlier: [duckdb]}}
+
   - id: half-null-filter
     about: A filter skips a row group in which exactly half of the values in its column are null.
     versions: ["0.7.0"]
