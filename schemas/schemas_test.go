@@ -65,11 +65,15 @@ func TestRealFilesAreValid(t *testing.T) {
 	for name, patterns := range map[string][]string{
 		"scenario":  {"../scenarios/*/*.yaml", "../internal/scenario/testdata/format1.yaml"},
 		"config":    {"../internal/config/testdata/v1.yaml"},
-		"inventory": {"../fixtures/inventories/*.yaml"},
+		"inventory": {"../fixtures/inventory.yaml"},
 	} {
 		schema := compile(name)
 		for _, pattern := range append(patterns, "testdata/"+name+".yaml") {
-			for _, file := range must(filepath.Glob(pattern)) {
+			files := must(filepath.Glob(pattern))
+			if len(files) == 0 {
+				t.Errorf("no file matches %s", pattern)
+			}
+			for _, file := range files {
 				if err := schema.Validate(plain(must(yamlfile.Read(file)))); err != nil {
 					t.Errorf("%s: %v", file, err)
 				}
