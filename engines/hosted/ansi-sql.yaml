@@ -1,0 +1,5 @@
+# For probing any engine that quotes names as standard SQL does, such as a Trino cluster of your own.
+format: 1
+name: ansi-sql
+title: An engine with standard SQL
+as-of: 2026-10-24
