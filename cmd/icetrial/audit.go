@@ -48,6 +48,13 @@ Exit status: 0 no rule that was checked is broken; 1 findings; 2 bad input; 3 co
 	flags := cmd.Flags()
 	flags.BoolVar(&f.deep, "deep", false, "read the data files too")
 	flags.BoolVar(&f.json, "json", false, "print JSON, with every finding")
+	f.addReachFlags(cmd)
+	return cmd
+}
+
+// addReachFlags adds the flags that say where a table is.
+func (f *auditFlags) addReachFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&f.config, "config", "", "a `FILE` with your catalog and store, for OAuth2, headers or a private CA")
 	flags.StringVar(&f.catalog, "catalog", "", "the REST catalog's `URL`")
 	flags.StringVar(&f.warehouse, "warehouse", "", "the `NAME` of the catalog's warehouse")
@@ -61,7 +68,6 @@ Exit status: 0 no rule that was checked is broken; 1 findings; 2 bad input; 3 co
 		cmd.MarkFlagsMutuallyExclusive("config", name)
 	}
 	_ = cmd.MarkFlagFilename("config", "yaml", "yml") // fails only for a flag that does not exist
-	return cmd
 }
 
 func (f auditFlags) run(cmd *cobra.Command, target string) error {
@@ -76,13 +82,7 @@ func (f auditFlags) run(cmd *cobra.Command, target string) error {
 	defer func() { _ = services.Close() }() // idle connections only
 	result, err := f.audit(cmd.Context(), services, target)
 	if err != nil {
-		status := statusCannotSay
-		if errors.Is(err, lake.ErrNoStore) {
-			status, err = statusBadInput, fmt.Errorf("%w; for S3, give --s3-endpoint or --config", err)
-		} else if errors.Is(err, fs.ErrNotExist) || errors.Is(err, locate.ErrNoTable) {
-			status = statusBadInput
-		}
-		return &exitError{status, errors.New(services.Redact(err.Error()))}
+		return reachFailure(services, err)
 	}
 	if f.json {
 		encoder := json.NewEncoder(cmd.OutOrStdout())
@@ -102,7 +102,30 @@ func (f auditFlags) run(cmd *cobra.Command, target string) error {
 	return nil
 }
 
+// reachFailure hides secrets, and tells what the user can mend from an outage.
+func reachFailure(services *stack.Stack, err error) error {
+	status := statusCannotSay
+	if errors.Is(err, lake.ErrNoStore) {
+		status, err = statusBadInput, fmt.Errorf("%w; for S3, give --s3-endpoint or --config", err)
+	} else if errors.Is(err, fs.ErrNotExist) || errors.Is(err, locate.ErrNoTable) {
+		status = statusBadInput
+	}
+	return &exitError{status, errors.New(services.Redact(err.Error()))}
+}
+
 func (f auditFlags) audit(ctx context.Context, services *stack.Stack, target string) (audit.Result, error) {
+	switch store, location, inCatalog, err := findTable(ctx, services, target); {
+	case err != nil:
+		return audit.Result{}, err
+	case inCatalog:
+		return audit.Current(ctx, store, location, f.deep)
+	default:
+		return audit.Location(ctx, store, location, f.deep)
+	}
+}
+
+// findTable returns the metadata file that target stands for, the store that serves it, and whether a catalog named it.
+func findTable(ctx context.Context, services *stack.Stack, target string) (lake.Store, string, bool, error) {
 	store := lake.None()
 	if services.Store.Client != nil {
 		store = lake.S3(services.Store.Client)
@@ -111,21 +134,18 @@ func (f auditFlags) audit(ctx context.Context, services *stack.Stack, target str
 	isFile := strings.ContainsAny(target, `/\`) && !strings.Contains(target, `"`) || strings.HasSuffix(target, ".metadata.json")
 	switch {
 	case strings.Contains(target, "://") && !strings.HasPrefix(target, "file:"):
-		return audit.Location(ctx, store, target, f.deep)
+		return store, target, false, nil
 	case statErr == nil && info.IsDir():
-		return audit.Result{}, fmt.Errorf("%w: %s is a folder; give the table's current metadata file", locate.ErrNoTable, target)
+		return nil, "", false, fmt.Errorf("%w: %s is a folder; give the table's current metadata file", locate.ErrNoTable, target)
 	case statErr == nil || isFile:
 		// Only a table that the user found on this machine may name files on it.
-		return audit.Location(ctx, lake.Local(store), target, f.deep)
+		return lake.Local(store), target, false, nil
 	case services.Catalog.URL == "":
-		return audit.Result{}, fmt.Errorf("%w: %s is not a file, and no catalog is given; add --catalog or --config", locate.ErrNoTable, target)
+		return nil, "", false, fmt.Errorf("%w: %s is not a file, and no catalog is given; add --catalog or --config", locate.ErrNoTable, target)
 	}
 	catalog := locate.Catalog{URL: services.Catalog.URL, Warehouse: services.Catalog.Warehouse, Transport: services.Catalog.Transport}
 	location, err := catalog.Metadata(ctx, target)
-	if err != nil {
-		return audit.Result{}, err
-	}
-	return audit.Current(ctx, store, location, f.deep)
+	return store, location, true, err
 }
 
 // settings gives the flags the form of a config file.

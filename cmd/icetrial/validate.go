@@ -26,6 +26,7 @@ type fileKind struct {
 var fileKinds = []fileKind{
 	{keys: []string{"steps", "columns"}, check: checkScenario},
 	{keys: []string{"source", "tables", "consumers"}, check: checkInventory},
+	{keys: []string{"as-of", "limits", "dialect"}, check: checkPlatform},
 	{keys: []string{"failures"}, check: func(_ string, root yamlfile.Node) (string, error) {
 		entries, err := known.FromYAML("", root)
 		return report.Count(len(entries), "known failure"), err
@@ -47,7 +48,7 @@ func checkScenario(_ string, root yamlfile.Node) (string, error) {
 func newValidateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "validate FILE...",
-		Short:   "Check scenario, config, inventory and known-failure files, with nothing started",
+		Short:   "Check scenario, config, inventory, platform and known-failure files, with nothing started",
 		Example: "  icetrial validate my-scenario.yaml\n  icetrial validate scenarios/",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {

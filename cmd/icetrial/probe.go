@@ -1,0 +1,288 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/icetrial/icetrial/engines"
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/approval/inventory"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/locate"
+	"github.com/icetrial/icetrial/internal/probe"
+	"github.com/icetrial/icetrial/internal/report"
+	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/stack"
+)
+
+func init() { commands = append(commands, newProbeCommand) }
+
+const probeStatuses = "Exit status: 0 passed, on a copy with deletion vectors; 1 failed; 2 bad input; 3 could not tell."
+
+func newProbeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "probe",
+		Short: "Measure an engine that icetrial cannot start, on a copy that you have upgraded",
+		Long: `Make a copy of a table, upgrade it, and delete a few rows. "plan" writes statements for the platform,
+and "judge" or "run" compares what it does with the copy's files. The copy is only read.
+The hosted dialects were written from documentation, and have not been run against those services.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newProbePlanCommand(), newProbeJudgeCommand(), newProbeRunCommand())
+	return cmd
+}
+
+// withCopy loads a table read-only, and gives each error of use its exit status.
+func (f *auditFlags) withCopy(cmd *cobra.Command, target string, use func(*lake.Table) error) error {
+	file, err := f.settings(cmd)
+	if err != nil {
+		return badInput(err)
+	}
+	services, err := stack.Reach(file)
+	if err != nil {
+		return badInput(err)
+	}
+	defer func() { _ = services.Close() }() // idle connections only
+	store, location, _, err := findTable(cmd.Context(), services, target)
+	var t *lake.Table
+	if err == nil {
+		t, err = lake.Load(cmd.Context(), store, location)
+	}
+	if err == nil {
+		err = use(t)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, probe.ErrInput):
+		return badInput(errors.New(report.Plain(err.Error())))
+	case errors.Is(err, probe.ErrDamaged):
+		return &exitError{statusFindings, errors.New(report.Plain(err.Error()))}
+	}
+	return reachFailure(services, err)
+}
+
+type probePlanFlags struct {
+	auditFlags
+	platform, name, copyOf, write, out string
+	platformFiles                      []string
+}
+
+func newProbePlanCommand() *cobra.Command {
+	var f probePlanFlags
+	cmd := &cobra.Command{
+		Use:   "plan TABLE",
+		Short: "Read an upgraded copy, and write the statements to run on the platform",
+		Long:  "TABLE is the copy: NAMESPACE.TABLE in a REST catalog, or its metadata file. All its rows are read.",
+		Example: `  icetrial probe plan scratch.orders --copy-of sales.orders --platform redshift --config team.yaml --out probes/read
+  icetrial probe plan scratch.orders --copy-of sales.orders --platform glue@5.1 --write delete --config team.yaml --out probes/delete`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.platform, "platform", "", "the engine, as `NAME[@VERSION]`, spelt as in the inventory")
+	flags.StringVar(&f.copyOf, "copy-of", "", "the real `TABLE`, spelt as in the inventory (default TABLE itself, for reads only)")
+	flags.StringVar(&f.name, "name", "", "the copy's dotted `NAME` on the platform, in its exact case (default TABLE)")
+	flags.StringVar(&f.write, "write", "", "probe one `OPERATION` instead of reads: insert, delete, update or merge")
+	flags.StringVar(&f.out, "out", "", "a new `DIR` for the probe")
+	flags.StringArrayVar(&f.platformFiles, "platform-file", nil, "a platform `FILE` of your own; repeatable")
+	f.addReachFlags(cmd)
+	_, _ = cmd.MarkFlagRequired("platform"), cmd.MarkFlagRequired("out") // fails only for a flag that does not exist
+	return cmd
+}
+
+func (f *probePlanFlags) request(target string) (r probe.Request, err error) {
+	set, err := engines.Platforms(f.platformFiles...)
+	if err != nil {
+		return r, err
+	}
+	p, version, err := set.Find(f.platform)
+	if err != nil {
+		return r, err
+	}
+	r = probe.Request{Engine: f.platform, Dialect: p.Dialect, Table: target, CopyOf: cmp.Or(f.copyOf, target), Write: table.OpKind(f.write)}
+	switch entries, _ := os.ReadDir(f.out); {
+	case len(entries) > 0:
+		return r, fmt.Errorf("%s is not empty, and each probe needs a folder of its own; name another with --out", f.out)
+	case f.write != "" && r.CopyOf == target:
+		return r, errors.New("a write changes the table, so plan it on a copy, and name the real table with --copy-of")
+	case f.name == "" && inventory.IsFile(target):
+		return r, errors.New("say with --name what the platform calls the copy")
+	}
+	r.Name, err = locate.Split(cmp.Or(f.name, target))
+	return r, cmp.Or(err, p.Accepts(version, nil))
+}
+
+func (f *probePlanFlags) run(cmd *cobra.Command, target string) error {
+	request, err := f.request(target)
+	if err != nil {
+		return badInput(err)
+	}
+	var plan *probe.Plan
+	err = f.withCopy(cmd, target, func(t *lake.Table) (err error) {
+		plan, err = probe.New(cmd.Context(), t, request)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(os.MkdirAll(f.out, 0o750), plan.Save(f.out)); err != nil {
+		return badInput(err)
+	}
+	out := newPlainPrinter(cmd.OutOrStdout())
+	describeProbe(out, plan.Subject)
+	if statements := filepath.Join(f.out, probe.StatementsFile); plan.Write != nil {
+		out.say("Run the statement in %v once, with nothing else writing to the copy. Then use `icetrial probe judge`.", statements)
+	} else {
+		out.say("Run the %v queries in %v and give the exports to `icetrial probe judge`, or use `icetrial probe run`.", len(plan.Queries), statements)
+	}
+	return out.Flush()
+}
+
+func describeProbe(out plainPrinter, s probe.Subject) {
+	out.say("Probe %v: %v by %v, on %v at snapshot %v.", s.ID, s.Operation, s.Engine, s.Table, s.Snapshot)
+	if len(s.Exercises) > 0 {
+		out.say("It exercises: %v.", strings.Join(s.Exercises, ", "))
+	}
+	if !slices.Contains(s.Exercises, inventory.DeletionVectors) {
+		out.say("It proves nothing about deletion vectors. The copy needs a live one, on a file whose rows differ in a number, a date or the length of a text.")
+	}
+}
+
+func newProbeJudgeCommand() *cobra.Command {
+	var f auditFlags
+	var refused []string
+	var newest string
+	cmd := &cobra.Command{
+		Use:   "judge DIR [EXPORT...]",
+		Short: "Judge exported answers, or the commit that a write made",
+		Long:  "Each EXPORT is text, in any layout, that holds the answers to one or more queries. A write needs none.\n\n" + probeStatuses,
+		Example: `  icetrial probe judge probes/read count.csv columns.csv filter.csv --config team.yaml
+  icetrial probe judge probes/delete --config team.yaml`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			plan, err := probe.ReadPlan(args[0])
+			if err != nil {
+				return badInput(err)
+			}
+			answers, err := gatherAnswers(plan, args[1:], refused)
+			if err != nil {
+				return badInput(err)
+			}
+			var outcome *probe.Outcome
+			err = f.withCopy(cmd, cmp.Or(newest, plan.Table), func(t *lake.Table) (err error) {
+				if plan.Write != nil {
+					outcome, err = plan.JudgeWrite(cmd.Context(), t, len(refused) > 0, time.Now())
+					return err
+				}
+				outcome = answers.Judge("file", time.Now())
+				return plan.Same(t)
+			})
+			if err != nil {
+				return err
+			}
+			return concludeProbe(cmd, args[0], outcome)
+		},
+	}
+	cmd.Flags().StringArrayVar(&refused, "refused", nil, "the `NAME` of a query, or the kind of write, for which the platform gave an error; repeatable")
+	cmd.Flags().StringVar(&newest, "metadata", "", "the copy's newest metadata `FILE`, if no catalog names it")
+	f.addReachFlags(cmd)
+	return cmd
+}
+
+func gatherAnswers(plan *probe.Plan, exports, refused []string) (*probe.Answers, error) {
+	switch {
+	case plan.Write != nil && (len(exports) > 0 || slices.ContainsFunc(refused, func(name string) bool { return name != plan.Operation })):
+		return nil, fmt.Errorf("a write is judged by its commit; give no export, and at most --refused %s", plan.Operation)
+	case plan.Write != nil:
+		return nil, nil
+	case len(exports)+len(refused) == 0:
+		return nil, errors.New("name the files that hold the exported answers")
+	}
+	answers := plan.Answers()
+	var faults []error
+	for _, name := range refused {
+		faults = append(faults, answers.Refuse(name))
+	}
+	for _, path := range exports {
+		file, err := os.Open(path)
+		if err == nil {
+			err = errors.Join(answers.Add(path, file), file.Close())
+		}
+		faults = append(faults, err)
+	}
+	return answers, errors.Join(faults...)
+}
+
+func newProbeRunCommand() *cobra.Command {
+	var f auditFlags
+	var timeout time.Duration
+	cmd := &cobra.Command{
+		Use:   "run DIR -- PROGRAM [ARGUMENT...]",
+		Short: "Put the queries to a command, such as the platform's CLI, and judge its answers",
+		Long: `The program runs once for each query, with no shell. It gets the query in place of an argument that
+is {}, or else on standard input. It must print the answer, and exit with a failure on an error.
+
+` + probeStatuses,
+		Example: "  icetrial probe run probes/read --config team.yaml -- snow sql --format json --query {}",
+		Args:    cobra.MinimumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			plan, err := probe.ReadPlan(args[0])
+			if err != nil {
+				return badInput(err)
+			}
+			command := probe.Command{Args: args[1:], Timeout: timeout, Messages: func(text string) {
+				for line := range strings.Lines(text) {
+					fmt.Fprintln(cmd.ErrOrStderr(), "  |", report.Plain(strings.TrimSpace(line)))
+				}
+			}}
+			var answers *probe.Answers
+			err = f.withCopy(cmd, plan.Table, func(t *lake.Table) (err error) {
+				if err = plan.Same(t); err == nil {
+					answers, err = command.Run(cmd.Context(), plan)
+				}
+				return err
+			})
+			if err == nil {
+				// The copy may have changed while the queries ran.
+				err = f.withCopy(cmd, plan.Table, plan.Same)
+			}
+			if err != nil {
+				return err
+			}
+			return concludeProbe(cmd, args[0], answers.Judge("command", time.Now()))
+		},
+	}
+	cmd.Flags().DurationVar(&timeout, "timeout", 10*time.Minute, "the time limit of one query")
+	f.addReachFlags(cmd)
+	return cmd
+}
+
+func concludeProbe(cmd *cobra.Command, dir string, o *probe.Outcome) error {
+	if err := o.Save(dir); err != nil {
+		return err
+	}
+	out := newPlainPrinter(cmd.OutOrStdout())
+	describeProbe(out, o.Subject)
+	for _, c := range o.Checks {
+		out.say("  %v\t%v\t%v", c.Name, c.Outcome, c.Detail)
+	}
+	status, word := statusCannotSay, "Could not tell."
+	switch worst := o.Worst().Outcome; {
+	case worst.Fails():
+		status, word = statusFindings, fmt.Sprintf("Failed: %s.", worst)
+	case worst == results.OK && o.Proves(inventory.DeletionVectors):
+		status, word = statusOK, "Passed."
+	}
+	out.say("%v To add this to a rehearsal, list %v under the consumer's probes.", word, dir)
+	return cmp.Or(out.Flush(), exitWith(status))
+}
