@@ -56,13 +56,12 @@ engine that wrote a snapshot. The source is only read. Snapshots show no reader,
 
 func checkInventory(path string, root yamlfile.Node) (string, error) {
 	inv, err := inventory.FromYAML(root, filepath.Dir(path))
-	if err == nil {
-		_, _, err = (&stackFlags{}).resolveFor(inv)
-	}
 	if err != nil {
 		return "", err
 	}
-	return "an inventory, with " + report.Count(len(inv.Consumers), "consumer"), nil
+	about := "an inventory, with " + report.Count(len(inv.Consumers), "consumer")
+	_, _, err = (&stackFlags{}).resolveFor(inv)
+	return about, err
 }
 
 // resolveFor plans a stack of the consumers' engines, and spells each consumer's engine in full.
@@ -72,7 +71,10 @@ func (f *stackFlags) resolveFor(inv *inventory.Inventory) (*stackPlan, map[strin
 		return nil, nil, err
 	}
 	p.options.Engines = nil
-	setups := map[string]approval.Setup{}
+	setups, err := setHostedAside(inv, p.registry)
+	if err != nil {
+		return nil, nil, badInput(err)
+	}
 	for i, c := range inv.Consumers {
 		specs, err := p.registry.Resolve([]string{c.Engine}, p.options.Config.Engines)
 		if err != nil {

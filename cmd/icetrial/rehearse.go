@@ -95,6 +95,9 @@ func (f *rehearseFlags) run(cmd *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
+	if err := rec.ReadProbes(); err != nil {
+		return badInput(err)
+	}
 	r.Subjects, rec.Values, rec.NoBuiltIn, rec.Repeat = src.subjects, f.values, f.noBuiltIn, f.repeat(file)
 	if f.dryRun {
 		if err := r.Outline(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/icetrial/icetrial/internal/approval"
 	"github.com/icetrial/icetrial/internal/approval/verdict"
@@ -51,12 +52,15 @@ func showOutline(w io.Writer, r *approval.Rehearsal, rec *approval.Record) error
 		for _, gap := range s.Gaps {
 			out.say("  not tested\t%v", gap.Summary)
 		}
+		for _, item := range rec.HostedItems(s.Facts, time.Now()) {
+			out.say("  %v\t%v", strings.ToLower(strings.TrimSuffix(item.Kind.Title(), "s")), approval.Describe(item))
+		}
 		for _, writer := range s.Unlisted {
 			out.say("  warning\tits snapshots name a writer that is not listed: %v", writer)
 		}
 	}
 	out.say("")
-	for _, c := range rec.Inventory.Consumers {
+	for _, c := range rec.Inventory.Everyone() {
 		out.say("%v\t%v\t%v", c.Name, c.Engine, strings.Join(c.Does, ", "))
 	}
 	if len(rec.Inventory.Needs) == 0 {

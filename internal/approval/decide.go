@@ -20,7 +20,7 @@ func Decide(rec *Record, h *history.History) (*verdict.Verdict, *results.Results
 	r := judge.Run(h)
 	v := &verdict.Verdict{
 		Format: verdict.Format, Verdict: verdict.Go, Run: r.Run.ID, Started: r.Run.Started, Icetrial: r.Run.Icetrial, Repeat: rec.Repeat,
-		Values: rec.Values, Needs: rec.Inventory.Needs, UpgradeBy: rec.Inventory.UpgradeBy, Engines: r.Engines, Services: r.Services,
+		Values: rec.Values, Needs: rec.Inventory.Needs, UpgradeBy: rec.Inventory.TeamUpgrader().Name, Engines: r.Engines, Services: r.Services,
 	}
 	cases := judge.Cases(r.Cells)
 	for _, facts := range rec.Tables {
@@ -72,6 +72,7 @@ func (d *decision) table() verdict.Table {
 		d.weighCase(cells)
 	}
 	d.weighCoverage()
+	d.weighHosted()
 	if item, ok := d.Catalog.item(d.results.Services); ok {
 		d.add(item)
 	}
@@ -82,7 +83,7 @@ func (d *decision) table() verdict.Table {
 		d.items[i].Waiver = d.waiver(d.items[i])
 		t.Verdict = verdict.Worse(t.Verdict, d.items[i].Allows())
 	}
-	for _, c := range append(slices.Clip(d.Inventory.Consumers), inventory.Consumer{Name: inventory.Catalog, Engine: d.Catalog.name()}) {
+	for _, c := range append(d.Inventory.Everyone(), inventory.Consumer{Name: inventory.Catalog, Engine: d.Catalog.name()}) {
 		t.Consumers = append(t.Consumers, d.consumer(c))
 	}
 	t.Items = append([]verdict.Item{}, d.items...)

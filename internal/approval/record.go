@@ -8,10 +8,13 @@ package approval
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/icetrial/icetrial/internal/approval/inventory"
 	"github.com/icetrial/icetrial/internal/approval/mirror"
 	"github.com/icetrial/icetrial/internal/audit"
+	"github.com/icetrial/icetrial/internal/platform"
+	"github.com/icetrial/icetrial/internal/probe"
 )
 
 // RecordFormat is the version of rehearsal.json, and so of the evidence folder.
@@ -41,6 +44,9 @@ type Setup struct {
 	Engine string `json:"engine"`
 	// Config is a digest of the team's image and settings, if it has any.
 	Config string `json:"config,omitempty"`
+	// Platform and Probes are for a hosted consumer: what was documented, and what the team supplied.
+	Platform *platform.Platform `json:"platform,omitempty"`
+	Probes   []*probe.Outcome   `json:"probes,omitempty"`
 }
 
 // Facts describes one source table, and its trial.
@@ -49,6 +55,9 @@ type Facts struct {
 	Metadata string         `json:"metadata"`
 	Profile  *audit.Profile `json:"profile"`
 	Shape    Shape          `json:"shape"`
+	// Traits and Columns are what hosted platforms' limits and probes are held against.
+	Traits  platform.Traits `json:"traits,omitzero"`
+	Columns []string        `json:"columns,omitempty"`
 	// MergesOnRead is set when the table's properties ask for merge-on-read already.
 	MergesOnRead bool `json:"merges_on_read"`
 	// Broken counts what the audit of all the source's metadata found.
@@ -110,6 +119,11 @@ func DecodeRecord(data []byte) (*Record, error) {
 	for _, facts := range r.Tables {
 		if facts == nil || facts.Profile == nil {
 			return nil, fmt.Errorf("%s has a table with no profile", RecordFile)
+		}
+	}
+	for _, c := range r.Inventory.Hosted {
+		if setup := r.Setups[c.Name]; setup.Platform == nil || slices.Contains(setup.Probes, nil) {
+			return nil, fmt.Errorf("%s does not describe the platform of %s", RecordFile, c.Name)
 		}
 	}
 	return &r, nil

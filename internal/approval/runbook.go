@@ -37,7 +37,7 @@ func (d *decision) runbook(t *verdict.Table) []verdict.Step {
 		add(verdict.WayBack, "", "The table is on v3 already. There is nothing to upgrade, and no way back but to copy its rows into a new v2 table.")
 		return steps
 	}
-	upgrader := d.Inventory.Upgrader()
+	upgrader := d.Inventory.TeamUpgrader()
 	add(verdict.Prepare, "", "Agree that only %s raises the format version; any writer can. In the statements below, the catalog is called iceberg: put your own name for it.", upgrader.Name)
 	add(verdict.Pause, "", "Pause these, and let their running commits finish: %s.", labels(d.writers()))
 	add(verdict.Pause, "icetrial audit "+shellescape.Quote(d.facts.Name)+" --catalog URL --s3-endpoint URL --json > before.json",
@@ -46,7 +46,11 @@ func (d *decision) runbook(t *verdict.Table) []verdict.Step {
 	for _, c := range d.Inventory.Who(inventory.Read) {
 		add(verdict.Pause, counts[c.Engine], "Note the row count that %s gives.", label(c))
 	}
-	add(verdict.Upgrade, d.statement(upgrader.Engine, table.Upgrade), "Upgrade with %s. This makes no snapshot, and cannot be undone.", label(upgrader))
+	documented := d.platformSteps()
+	if steps = append(steps, documented[verdict.Upgrade]...); d.Inventory.HostedUpgrader == "" || len(documented[verdict.Upgrade]) == 0 {
+		add(verdict.Upgrade, d.statement(upgrader.Engine, table.Upgrade), "Upgrade with %s. This makes no snapshot, and cannot be undone.", label(upgrader))
+	}
+	delete(documented, verdict.Upgrade)
 	if slices.Contains(d.Inventory.Needs, inventory.DeletionVectors) && !d.facts.MergesOnRead {
 		add(verdict.Upgrade, d.statement(upgrader.Engine, table.SetProperties), "Turn merge-on-read on, without which writers rewrite files and make no deletion vectors.")
 	}
@@ -65,17 +69,19 @@ func (d *decision) runbook(t *verdict.Table) []verdict.Step {
 	}
 	add(verdict.Resume, "", "Restart each long-running job, so that none keeps the old table in a cache, and resume the writers one at a time.")
 	add(verdict.Resume, "", "Audit again after the first delete, update or merge.")
-	if cleaners := slices.Concat(d.Inventory.Who(string(table.ExpireSnapshots)), d.Inventory.Who(string(table.RemoveOrphans))); len(cleaners) > 0 {
+	if cleaners := slices.DeleteFunc(d.writers(), func(c inventory.Consumer) bool {
+		return !c.Declares(string(table.ExpireSnapshots)) && !c.Declares(string(table.RemoveOrphans))
+	}); len(cleaners) > 0 {
 		add(verdict.Resume, "", "Keep snapshot expiry and orphan removal off until you no longer want the way back: %s.", labels(cleaners))
 	}
 	add(verdict.WayBack, "", "There is no downgrade, and a rollback to an older snapshot leaves the table on v3.")
 	add(verdict.WayBack, "", "While its files exist, the metadata file that you noted can be registered as a table again, without the commits since. "+
 		"The two tables would share files, so only one may stay in use, and neither may be purged. This was not rehearsed. After that, the only way is to copy the rows into a new v2 table.")
-	return steps
+	return interleave(steps, documented)
 }
 
 func (d *decision) writers() []inventory.Consumer {
-	return slices.DeleteFunc(slices.Clone(d.Inventory.Consumers), func(c inventory.Consumer) bool { return len(c.Changes()) == 0 })
+	return slices.DeleteFunc(d.Inventory.Everyone(), func(c inventory.Consumer) bool { return len(c.Changes()) == 0 })
 }
 
 func label(c inventory.Consumer) string {

@@ -30,7 +30,7 @@ func Stale(then *Record, v *verdict.Verdict, now *Record) (reasons []string) {
 	}
 	one := func(value any) []string { return []string{fmt.Sprint(value)} }
 	names := func(r *Record) (consumers, tables []string) {
-		for _, c := range r.Inventory.Consumers {
+		for _, c := range r.Inventory.Everyone() {
 			consumers = append(consumers, c.Name)
 		}
 		for _, t := range r.Tables {
@@ -43,12 +43,13 @@ func Stale(then *Record, v *verdict.Verdict, now *Record) (reasons []string) {
 	differ("The consumers", consumersThen, consumersNow)
 	differ("The tables", tablesThen, tablesNow)
 	differ("The needs", then.Inventory.Needs, now.Inventory.Needs)
-	differ("The upgrader", one(then.Inventory.UpgradeBy), one(now.Inventory.UpgradeBy))
+	differ("The upgrader", one(then.Inventory.TeamUpgrader().Name), one(now.Inventory.TeamUpgrader().Name))
 	differ("The catalog", one(then.Catalog.name()+" at "+then.Catalog.Identity), one(now.Catalog.name()+" at "+now.Catalog.Identity))
-	for _, c := range now.Inventory.Consumers {
-		if i := slices.IndexFunc(then.Inventory.Consumers, func(old inventory.Consumer) bool { return old.Name == c.Name }); i >= 0 {
+	for _, c := range now.Inventory.Everyone() {
+		if i := slices.IndexFunc(then.Inventory.Everyone(), func(old inventory.Consumer) bool { return old.Name == c.Name }); i >= 0 {
 			differ("The engine of "+c.Name, one(then.Setups[c.Name].Engine), one(now.Setups[c.Name].Engine))
-			differ("The work of "+c.Name, then.Inventory.Consumers[i].Does, c.Does)
+			differ("The work of "+c.Name, then.Inventory.Everyone()[i].Does, c.Does)
+			differ("The details of "+c.Name, details(then.Inventory.Everyone()[i]), details(c))
 			if then.Setups[c.Name].Config != now.Setups[c.Name].Config {
 				reasons = append(reasons, "The image or the settings of "+c.Name+" changed.")
 			}
@@ -63,6 +64,9 @@ func Stale(then *Record, v *verdict.Verdict, now *Record) (reasons []string) {
 			differ("The partition spec of "+t.Name, old.Shape.PartitionBy, t.Shape.PartitionBy)
 			differ("The kinds of delete in "+t.Name, old.Shape.Deletes, t.Shape.Deletes)
 			differ("The write modes of "+t.Name, old.Shape.Modes, t.Shape.Modes)
+			for _, limit := range without(now.obstacles(t), then.obstacles(old)) {
+				reasons = append(reasons, fmt.Sprintf("A documented limit now bears on %s. %s", t.Name, limit))
+			}
 			if fresh := without(t.Unlisted, old.Unlisted); len(fresh) > 0 {
 				reasons = append(reasons, fmt.Sprintf("%s has a new writer that is not listed: %s.", t.Name, strings.Join(fresh, "; ")))
 			}

@@ -14,6 +14,8 @@ import (
 	"github.com/icetrial/icetrial/internal/approval/source"
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/platform"
+	"github.com/icetrial/icetrial/internal/probe"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/scenario"
 )
@@ -43,8 +45,8 @@ func Survey(ctx context.Context, src *source.Source, inv *inventory.Inventory, p
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		for _, w := range subjects[i].Profile.Writers {
-			listed := slices.ContainsFunc(inv.Consumers, func(c inventory.Consumer) bool {
-				return signedBy(w, results.EngineName(c.Engine)) && (len(c.Changes()) > 0 || c.Name == inv.UpgradeBy)
+			listed := slices.ContainsFunc(inv.Everyone(), func(c inventory.Consumer) bool {
+				return signedBy(w, results.EngineName(c.Engine)) && (len(c.Changes()) > 0 || c.Name == inv.TeamUpgrader().Name)
 			})
 			if !listed {
 				subjects[i].Unlisted = append(subjects[i].Unlisted, describeWriter(w))
@@ -66,6 +68,7 @@ func survey(ctx context.Context, src *source.Source, name string) (*Subject, err
 	s := &Subject{table: t, store: store, Facts: &Facts{
 		Name: name, Metadata: t.MetadataLocation, Profile: result.Profile, Shape: shapeOf(t, result.Profile), MergesOnRead: design.MergesOnRead(t.Properties),
 	}}
+	s.Traits, s.Columns = platform.TraitsOf(t, result.Profile), probe.Columns(t)
 	s.features = design.Features{Version: t.FormatVersion, Columns: t.Columns(), PartitionBy: t.PartitionBy(), Evolved: len(t.Specs) > 1, Properties: t.Properties}
 	for _, f := range result.Findings {
 		i := slices.IndexFunc(s.Broken, func(b Broken) bool { return b.Rule == f.Rule && b.Severity == f.Severity })

@@ -136,7 +136,9 @@ func (o *Outcome) Passed() bool {
 }
 
 // Proves reports whether the probe passed on a copy that exercises the feature.
-func (o *Outcome) Proves(feature string) bool { return o.Passed() && slices.Contains(o.Exercises, feature) }
+func (o *Outcome) Proves(feature string) bool {
+	return o.Passed() && slices.Contains(o.Exercises, feature)
+}
 
 // Save writes the plan and its statements into an existing folder.
 func (p *Plan) Save(dir string) error {

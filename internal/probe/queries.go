@@ -82,9 +82,9 @@ func (s speller) query(name, from string, right *tally, figures ...figure) Query
 
 func (s speller) control() Query {
 	constant := func(label, sql string, n int64) figure { return figure{label, sql, func(*tally) int64 { return n }} }
-	return s.query("control", "(SELECT -10000 AS n, 'abc' AS s, CAST('2024-02-29' AS DATE) AS d) c", nil,
+	return s.query("control", "(SELECT -10000 AS n, CAST(10001 AS DECIMAL) AS m, 'abc' AS s, CAST('2024-02-29' AS DATE) AS d) c", nil,
 		constant("count", "COUNT(*)", 1), constant("null test", present("n", 0), 1), constant("remainder", s.terms(table.Long, "n"), 10000%modulus),
-		constant("length", s.terms(table.String, "s"), 3), constant("day", s.terms(table.Date, "d"), 29))
+		constant("decimal", s.terms(table.Decimal, "m"), 10001%modulus), constant("length", s.terms(table.String, "s"), 3), constant("day", s.terms(table.Date, "d"), 29))
 }
 
 func (p *Plan) planReads(ctx context.Context, c *copyOf, s speller) error {

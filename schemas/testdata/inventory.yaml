@@ -8,6 +8,7 @@ source:
   storage: {endpoint: "https://s3.example", access-key: example, secret-key: example, tls: {}}
 tables: [sales.*]
 needs: [deletion-vectors]
-consumers: [{name: etl, engine: first@1, does: [read, merge]}]
+consumers: [{name: etl, engine: first@1, does: [read, merge], with: {tier: basic, uses: [views]}, probes: [probes/read]}]
 waivers: [{for: catalog, name: A. Person, reason: Tried on staging., expires: 2030-01-31}]
+platforms: [own.yaml]
 budget: {files: 10}

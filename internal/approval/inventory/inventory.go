@@ -24,6 +24,11 @@ type Inventory struct {
 	Consumers []Consumer `json:"consumers"`
 	Waivers   []Waiver   `json:"waivers,omitempty"`
 	Budget    Budget     `json:"budget"`
+	// PlatformFiles are the team's own descriptions of hosted platforms.
+	PlatformFiles []string `json:"-"`
+	// Hosted and HostedUpgrader are set by SetAside.
+	Hosted         []Consumer `json:"hosted,omitempty"`
+	HostedUpgrader string     `json:"hosted_upgrader,omitempty"`
 }
 
 // Consumer is a job or a service that uses the tables.
@@ -33,6 +38,9 @@ type Consumer struct {
 	Engine string   `json:"engine"`
 	Does   []string `json:"does"`
 	Owner  string   `json:"owner,omitempty"`
+	// With and Probes are for a hosted platform: its details, and the folders of its probes.
+	With   map[string][]string `json:"with,omitempty"`
+	Probes []string            `json:"-"`
 	// Errorf returns an error at the consumer's line.
 	Errorf func(format string, args ...any) error `json:"-"`
 }
@@ -136,7 +144,7 @@ func (inv *Inventory) Who(operation string) []Consumer {
 	who := slices.DeleteFunc(slices.Clone(inv.Consumers), func(c Consumer) bool {
 		return !c.Declares(operation) && (!upgrading || c.Name != inv.UpgradeBy)
 	})
-	if len(who) == 0 && operation == ReadLineage && slices.Contains(inv.Needs, RowLineage) {
+	if operation == ReadLineage && inv.AllReadLineage() {
 		return inv.Who(Read)
 	}
 	return who

@@ -37,7 +37,7 @@ func LoadSource(file string) (*Inventory, error) {
 }
 
 func readSource(root node, dir, consumers string) (*Inventory, map[string]node, error) {
-	f, err := root.Fields("format", "source!", "tables!", "needs", "upgrade-by", consumers, "waivers", "budget")
+	f, err := root.Fields("format", "source!", "tables!", "needs", "upgrade-by", consumers, "waivers", "budget", "platforms")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -60,7 +60,7 @@ func FromYAML(root node, dir string) (*Inventory, error) {
 	if inv.Needs, err = words(f["needs"], "need", Needs); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(inv.readConsumers(f["consumers"]), inv.readBudget(f["budget"])); err != nil {
+	if err := cmp.Or(inv.readConsumers(f["consumers"], dir), readPaths(f["platforms"], dir, &inv.PlatformFiles), inv.readBudget(f["budget"])); err != nil {
 		return nil, err
 	}
 	var names []string
@@ -130,9 +130,9 @@ func IsS3(uri string) bool {
 	return ok && (scheme == "s3" || scheme == "s3a" || scheme == "s3n")
 }
 
-func (inv *Inventory) readConsumers(n node) error {
+func (inv *Inventory) readConsumers(n node, dir string) error {
 	for _, item := range n.Items() {
-		f, err := item.Fields("name!", "engine!", "does!", "owner")
+		f, err := item.Fields("name!", "engine!", "does!", "owner", "with", "probes")
 		if err != nil {
 			return err
 		}
@@ -141,6 +141,9 @@ func (inv *Inventory) readConsumers(n node) error {
 			return err
 		}
 		if c.Does, err = words(f["does"], "operation", Operations()); err != nil {
+			return err
+		}
+		if err := cmp.Or(f["with"].Decode(&c.With), readPaths(f["probes"], dir, &c.Probes)); err != nil {
 			return err
 		}
 		switch {

@@ -1,0 +1,63 @@
+package inventory
+
+import (
+	"path/filepath"
+	"slices"
+)
+
+// StandIn names the consumer that upgrades a rehearsal's copy when the team's upgrader is hosted.
+const StandIn = "stand-in upgrader"
+
+// SetAside moves the consumers that cannot be started from Consumers to Hosted, where no trial sees them.
+// If one of them makes the upgrade, a consumer on standInEngine takes its place in the trial.
+func (inv *Inventory) SetAside(hosted func(Consumer) bool, standInEngine string) error {
+	all := inv.Consumers
+	inv.Consumers = nil
+	for _, c := range all {
+		switch {
+		case c.Name == StandIn:
+			return c.Errorf("the name %q is icetrial's; give this consumer another", StandIn)
+		case hosted(c):
+			inv.Hosted = append(inv.Hosted, c)
+		case len(c.With)+len(c.Probes) > 0:
+			return c.Errorf("with and probes are for hosted platforms, and icetrial runs %s itself", c.Engine)
+		default:
+			inv.Consumers = append(inv.Consumers, c)
+		}
+	}
+	if i := slices.IndexFunc(inv.Hosted, func(c Consumer) bool { return c.Name == inv.UpgradeBy }); i >= 0 {
+		inv.Consumers = append(inv.Consumers, Consumer{Name: StandIn, Engine: standInEngine, Errorf: inv.Hosted[i].Errorf})
+		inv.HostedUpgrader, inv.UpgradeBy = inv.UpgradeBy, StandIn
+	}
+	return nil
+}
+
+// Everyone returns a new list of the consumers in the trial, and then the hosted ones.
+func (inv *Inventory) Everyone() []Consumer { return slices.Concat(inv.Consumers, inv.Hosted) }
+
+// TeamUpgrader returns the consumer that upgrades the real table, which is never the stand-in.
+func (inv *Inventory) TeamUpgrader() Consumer {
+	if i := slices.IndexFunc(inv.Hosted, func(c Consumer) bool { return c.Name == inv.HostedUpgrader }); i >= 0 {
+		return inv.Hosted[i]
+	}
+	return inv.Upgrader()
+}
+
+// AllReadLineage reports whether the team needs row lineage and does not say for whom.
+func (inv *Inventory) AllReadLineage() bool {
+	return slices.Contains(inv.Needs, RowLineage) && !slices.ContainsFunc(inv.Everyone(), func(c Consumer) bool { return c.Declares(ReadLineage) })
+}
+
+func readPaths(n node, dir string, into *[]string) error {
+	for _, item := range n.Items() {
+		path, err := line(item)
+		if err != nil {
+			return err
+		}
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		*into = append(*into, path)
+	}
+	return nil
+}
