@@ -180,6 +180,9 @@ func newProbeJudgeCommand() *cobra.Command {
 			}
 			var outcome *probe.Outcome
 			err = f.withCopy(cmd, cmp.Or(newest, plan.Table), func(t *lake.Table) (err error) {
+				if earlier, err := probe.ReadOutcome(args[0]); err == nil && earlier.Committed != 0 && earlier.Committed != t.CurrentSnapshotID {
+					return fmt.Errorf("%w: this write has been judged, and the copy has changed since; plan again", probe.ErrInput)
+				}
 				if plan.Write != nil {
 					outcome, err = plan.JudgeWrite(cmd.Context(), t, len(refused) > 0, time.Now())
 					return err

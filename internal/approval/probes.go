@@ -141,6 +141,10 @@ func (u hostedUse) untested(passed probes) (items []verdict.Item) {
 
 // contradiction returns a probe that passed although the limit applies to the probe's own copy and work.
 func (u hostedUse) contradiction(limit string, passed probes) (id string) {
+	applies := func(use platform.Use, has []string) bool {
+		use.Has = has
+		return slices.ContainsFunc(u.Platform.Check(use), func(f platform.Finding) bool { return f.ID == limit })
+	}
 	for _, o := range passed {
 		probed := platform.Use{Version: u.Version, Details: u.Details, Does: []string{o.Operation}, Traits: platform.Traits{Has: slices.Clone(o.Exercises)}}
 		if o.Proves(platform.InitialDefaults) {
@@ -152,7 +156,8 @@ func (u hostedUse) contradiction(limit string, passed probes) (id string) {
 		for _, column := range o.Columns {
 			probed.Has = append(probed.Has, column[strings.LastIndex(column, " ")+1:])
 		}
-		if slices.ContainsFunc(u.Platform.Check(probed), func(f platform.Finding) bool { return f.ID == limit }) {
+		// What the copy lacked must not be a reason of its own for the limit.
+		if applies(probed, probed.Has) && (applies(probed, nil) || !applies(probed, without(u.WillHave(), probed.Has))) {
 			return o.ID
 		}
 	}

@@ -92,7 +92,9 @@ func TestAFeatureCountsOnlyWhereIgnoringItShows(t *testing.T) {
 	}
 	exercises := func(name string, b *laketest.Table, want ...string) {
 		t.Helper()
-		if got := slices.DeleteFunc(planOf(t, b, "").Exercises, func(f string) bool { return f == "row-lineage" }); !slices.Equal(got, want) {
+		r := request("")
+		r.Dialect.RowID = ""
+		if got := must(New(t.Context(), b.Load(), r)).Exercises; !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", name, got, want)
 		}
 	}
@@ -105,7 +107,7 @@ func TestAFeatureCountsOnlyWhereIgnoringItShows(t *testing.T) {
 	exercises("two deletes of one row hide each other", b)
 	withDefault(b)
 	exercises("a default", b, "initial-defaults")
-	b.Commit(laketest.Commit{Operation: "replace", Add: []*laketest.File{b.Data(`{"id":2,"tier":7}`)}, Remove: []*laketest.File{data, vector}})
+	b.Commit(laketest.Commit{Operation: "replace", Add: []*laketest.File{b.Data(`{"id":2,"tier":7,"_row_id":1,"_last_updated_sequence_number":1}`)}, Remove: []*laketest.File{data, vector}})
 	exercises("compaction has applied both", b)
 
 	b, data = build(`{"id":1,"x":1}`, `{"id":1,"x":2}`)
@@ -127,7 +129,9 @@ func TestTermsThatPlatformsDisagreeOnAreNotAskedFor(t *testing.T) {
 }
 
 func TestCopiesThatCannotBeProbed(t *testing.T) {
-	if _, err := New(t.Context(), func() *laketest.Table { b := laketest.New(t, 2, "id long"); b.Save(); return b }().Load(), request("")); !errors.Is(err, ErrInput) {
+	v2 := laketest.New(t, 2, "id long")
+	v2.Save()
+	if _, err := New(t.Context(), v2.Load(), request("")); !errors.Is(err, ErrInput) {
 		t.Errorf("a v2 copy: %v", err)
 	}
 	b := newOrders(t)
@@ -145,7 +149,13 @@ func TestNamesStayData(t *testing.T) {
 	b.Save()
 	for _, r.Write = range append([]table.OpKind{""}, platform.ProbeWrites...) {
 		p := must(New(t.Context(), b.Load(), r))
-		sql := fmt.Sprint(p.Queries, p.Write)
+		sql := ""
+		if p.Write != nil {
+			sql = p.Write.SQL
+		}
+		for _, q := range p.Queries {
+			sql += q.SQL
+		}
 		if rest := strings.NewReplacer(`"x""); DROP {} {n} %s"`, "", `"s"."t""; --"`, "").Replace(sql); strings.ContainsAny(rest, ";%") || !strings.Contains(sql, "DROP") {
 			t.Errorf("a name escaped in %s", sql)
 		}

@@ -114,12 +114,12 @@ func (p *Plan) planReads(ctx context.Context, c *copyOf, s speller) error {
 			figure{"the number of rows", "COUNT(*)", func(t *tally) int64 { return t.filteredRows }},
 			figure{"the values of " + c.fields[k].Name, s.terms(c.fields[k].Type.Kind, s.columns[k]), func(t *tally) int64 { return t.filteredSum }})
 	}
-	// A count alone would pass an engine that hides the right number of the wrong rows.
-	exercised[inventory.DeletionVectors] = exercised[inventory.DeletionVectors] && tellsRows
 	if s.RowID != "" && census.allHaveID && census.right.rowIDs > 0 {
 		add("lineage", s.table, figure{"the row ids", s.terms(table.Long, s.RowID), func(t *tally) int64 { return t.rowIDs }})
-		exercised[inventory.RowLineage] = true
+		exercised[inventory.RowLineage], tellsRows = true, true
 	}
+	// A count alone would pass an engine that hides the right number of the wrong rows.
+	exercised[inventory.DeletionVectors] = exercised[inventory.DeletionVectors] && tellsRows
 	maps.DeleteFunc(exercised, func(_ string, is bool) bool { return !is })
 	p.Control, p.Exercises = s.control(), append(p.Exercises, slices.Sorted(maps.Keys(exercised))...)
 	return nil
