@@ -152,7 +152,7 @@ func TestWhatDoesNotFitIsNamedWithABudgetThatWould(t *testing.T) {
 
 func TestPropertiesThatNameAStoreStayOutOfThePrivateOne(t *testing.T) {
 	source := laketest.New(t, 2, "id long")
-	source.Meta["properties"] = laketest.Object{"s3.endpoint": "http://source.invalid", "write.delete.mode": "merge-on-read"}
+	source.Meta["properties"] = laketest.Object{"s3.endpoint": "http://source.invalid", "write.metadata.metrics.column.region": "full"}
 	source.Save()
 	target := &memory{}
 	p, c, err := copyOf(t, source, inventory.DefaultBudget, target)

@@ -119,7 +119,9 @@ func NewPlan(ctx context.Context, t *lake.Table, store lake.Store, budget invent
 		p.LargestFile = max(p.LargestFile, f.Rows)
 	}
 	for key, value := range t.Properties {
-		if !scenario.IsPathProperty(key) && source.Connects(key, value) && key != "comment" {
+		// A fork drops the path properties. What follows ".column." is a column's name, such as region.
+		setting, _, _ := strings.Cut(key, ".column.")
+		if !scenario.IsPathProperty(key) && source.Connects(setting, value) && key != "comment" {
 			p.Withheld = append(p.Withheld, key)
 		}
 	}
