@@ -75,6 +75,9 @@ func (f *verifyFlags) run(cmd *cobra.Command, dir string) error {
 	}
 	out := newPlainPrinter(cmd.OutOrStdout())
 	out.say("The hashes match, and judging the history again gives the same verdict.")
+	if made := decided.verdict.Icetrial; made != buildVersion() {
+		out.say("Another version of icetrial, %v, made it, so the answers were compared but not the wording of its pages.", made)
+	}
 	switch {
 	case signer == nil:
 		out.say("The evidence is unsigned, so this proves only its own consistency.")
@@ -164,7 +167,8 @@ func decideFrom(facts, recorded []byte) (*decided, error) {
 	return &decided{record: rec, verdict: v, files: files}, err
 }
 
-// decideAgain fails unless each derived file in dir is what its record and history give.
+// decideAgain fails unless the verdict in dir is what its record and history give. Another
+// version may word things otherwise, so only this version's own files must match byte for byte.
 func decideAgain(dir string) (*decided, error) {
 	facts, factsErr := os.ReadFile(filepath.Join(dir, approval.RecordFile))
 	recorded, historyErr := os.ReadFile(filepath.Join(dir, history.FileName))
@@ -176,14 +180,33 @@ func decideAgain(dir string) (*decided, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", evidence.ErrBroken, err)
 	}
-	for _, name := range append([]string{verdict.FileName}, slices.Sorted(maps.Keys(d.files))...) {
-		if stored, _ := os.ReadFile(filepath.Join(dir, name)); !bytes.Equal(stored, d.files[name]) {
-			err := fmt.Errorf("%w: %s is not what the history gives, whose verdict is %s", evidence.ErrBroken, name, d.verdict.Verdict.Label())
-			if d.verdict.Icetrial != buildVersion() {
-				err = fmt.Errorf("%w; icetrial %s wrote it, and this version may judge or word it otherwise, so verify with that one", err, d.verdict.Icetrial)
-			}
-			return nil, err
+	differs := func(name string) error {
+		return fmt.Errorf("%w: %s is not what the history gives, whose verdict is %s", evidence.ErrBroken, name, d.verdict.Verdict.Label())
+	}
+	stored, err := verdict.Read(dir)
+	if err != nil || !slices.Equal(answers(stored), answers(d.verdict)) {
+		return nil, differs(verdict.FileName)
+	}
+	summary, _ := os.ReadFile(filepath.Join(dir, approval.SummaryFile))
+	if title, _, _ := bytes.Cut(summary, []byte("\n")); !bytes.HasSuffix(title, []byte(": "+d.verdict.Verdict.Label())) {
+		return nil, differs(approval.SummaryFile)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		if data, _ := os.ReadFile(filepath.Join(dir, name)); d.verdict.Icetrial == buildVersion() && !bytes.Equal(data, d.files[name]) {
+			return nil, differs(name)
 		}
 	}
 	return d, nil
+}
+
+// answers lists what a verdict decides, apart from how it is worded.
+func answers(v *verdict.Verdict) []string {
+	all := []string{fmt.Sprint(v.Verdict, v.Run, v.Icetrial, v.Needs, v.Engines, v.Waivers)}
+	for _, t := range v.Tables {
+		all = append(all, fmt.Sprintln(t.Name, t.UUID, t.Snapshot, t.Verdict))
+		for _, c := range t.Consumers {
+			all = append(all, fmt.Sprintln(c.Name, c.Engine, c.Does, c.Verdict))
+		}
+	}
+	return all
 }

@@ -18,7 +18,7 @@ import (
 const storedEvidence = "testdata/evidence-1"
 
 // verifyEdited seals the stored rehearsal after an edit, as a forger would, and verifies it.
-func verifyEdited(t *testing.T, name, old, replacement string) (output string, status int) {
+func verifyEdited(t *testing.T, sameVersion bool, name, old, replacement string) (output string, status int) {
 	facts, factsErr := os.ReadFile(filepath.Join(storedEvidence, approval.RecordFile))
 	recorded, historyErr := os.ReadFile(filepath.Join(storedEvidence, history.FileName))
 	d, err := decideFrom(facts, recorded)
@@ -26,6 +26,11 @@ func verifyEdited(t *testing.T, name, old, replacement string) (output string, s
 		t.Fatal(err)
 	}
 	d.files[approval.RecordFile], d.files[history.FileName] = facts, recorded
+	defer func(was string) { version = was }(version)
+	if version = d.verdict.Icetrial; !sameVersion {
+		version = "later"
+		d.files[verdict.FileName], _ = os.ReadFile(filepath.Join(storedEvidence, verdict.FileName))
+	}
 	if !bytes.Contains(d.files[name], []byte(old)) {
 		t.Fatalf("%s lacks %q", name, old)
 	}
@@ -48,7 +53,7 @@ func TestStoredEvidenceStillGivesItsVerdict(t *testing.T) {
 	if v, err := verdict.Read(storedEvidence); err != nil || v.Verdict != verdict.NoGo || v.Tables[0].Items[0].Kind != verdict.SilentDamage {
 		t.Fatalf("%+v, %v", v, err)
 	}
-	output, status := verifyEdited(t, verdict.FileName, "", "")
+	output, status := verifyEdited(t, false, approval.RunbookFile, "Prepare", "Once worded otherwise")
 	if status != statusOK || !strings.Contains(output, "NO-GO. sales.cities") || !strings.Contains(output, "proves only its own consistency") {
 		t.Errorf("status %d: %s", status, output)
 	}
@@ -63,8 +68,15 @@ func TestVerifyCatchesEditsUnderRecomputedHashes(t *testing.T) {
 		{history.FileName, `"harm"`, `"note"`},
 		{approval.RecordFile, `"format": 1`, `"format": 2`},
 	} {
-		if output, status := verifyEdited(t, edit[0], edit[1], edit[2]); status != statusFindings || !strings.Contains(output, "does not hold") {
-			t.Errorf("%s: status %d: %s", edit[0], status, output)
+		for _, sameVersion := range []bool{true, false} {
+			output, status := verifyEdited(t, sameVersion, edit[0], edit[1], edit[2])
+			if wording := edit[0] == "report.html" || edit[0] == "results.json"; wording && !sameVersion {
+				if !strings.Contains(output, "not the wording") || !strings.Contains(output, "NO-GO.") {
+					t.Errorf("%s, from another version: %s", edit[0], output)
+				}
+			} else if status != statusFindings || !strings.Contains(output, "does not hold") {
+				t.Errorf("%s: status %d: %s", edit[0], status, output)
+			}
 		}
 	}
 }

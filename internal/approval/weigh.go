@@ -138,10 +138,6 @@ func (d *decision) sharedWithV2(cell *results.Cell) bool {
 	if cell.FormatVersion < 3 && cell.Operation != string(table.Upgrade) {
 		return true
 	}
-	loud := func(o results.Outcome) bool { return o == results.Refused || o == results.Crashed }
-	if d.own(cell) && loud(cell.Outcome) && loud(cell.OnV2) {
-		return true // which still rules GO out
-	}
 	i := slices.IndexFunc(d.history.Cases, func(c *history.Case) bool { return c.ID() == cell.Case() })
 	if i < 0 || cell.OnV2 != cell.Outcome {
 		return false
