@@ -171,6 +171,20 @@ func TestTheVerdict(t *testing.T) {
 	}
 }
 
+func TestAWriterThatAnotherKeptFromItsTestDoesNotGetGo(t *testing.T) {
+	m := newMade()
+	m.fail(builtIn, "")
+	expiry := *m.event(own, deleted)
+	expiry.Operation, expiry.Engine, m.Inventory.Consumers[0].Does = "expire-snapshots", "a@1", []string{"expire-snapshots"}
+	slot := history.Slot{Step: 5, Operation: expiry.Operation, Role: "cleaner", Engine: "a@1", BlockedBy: m.event(builtIn, deleted).ID}
+	m.h.Cases[builtIn].Slots = append(m.h.Cases[builtIn].Slots, slot)
+	slot.Event, slot.BlockedBy = m.record(&expiry), 0
+	m.h.Cases[own].Slots = append(m.h.Cases[own].Slots, slot)
+	if v, _ := Decide(m.Record, m.h); v.Tables[0].Consumers[0].Verdict != verdict.Incomplete {
+		t.Errorf("%+v", v.Tables[0])
+	}
+}
+
 func TestPagesNameTheRealTableAndKeepUsersTextAsText(t *testing.T) {
 	m := newMade()
 	m.Inventory.Needs, m.Inventory.Consumers[0].Owner, m.Catalog = nil, "<b>a|b</b>\n# GO", Catalog{}

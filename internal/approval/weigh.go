@@ -60,7 +60,7 @@ func (d *decision) weighCase(cells []results.Cell) {
 				d.passed[name]++
 			}
 			continue
-		case idled, cell.Outcome == results.Blocked && weighed[cell.CausedBy]:
+		case idled, cell.Outcome == results.Blocked && weighed[cell.CausedBy] && !d.deprived(cells, cell):
 		case cell.Outcome.Fails() && (len(names) > 0 || cell.Operation == scenario.Read):
 			d.add(d.failure(cells, cell, names))
 		case cell.Outcome == results.Nonconforming && !stopped:
@@ -73,6 +73,18 @@ func (d *decision) weighCase(cells []results.Cell) {
 		}
 		weighed[cell.ID] = true
 	}
+}
+
+// deprived reports whether another engine's failure kept a blocked write from being tried in any case of its scenario.
+func (d *decision) deprived(cells []results.Cell, cell *results.Cell) bool {
+	if cell.Role == "" || slices.ContainsFunc(cells, func(c results.Cell) bool { return c.ID == cell.CausedBy && c.Engine == cell.Engine }) {
+		return false
+	}
+	return !slices.ContainsFunc(d.cases, func(other []results.Cell) bool {
+		return other[0].Scenario == cell.Scenario && slices.ContainsFunc(other, func(c results.Cell) bool {
+			return c.Step == cell.Step && c.Part == cell.Part && c.Engine == cell.Engine && c.Outcome.Judged()
+		})
+	})
 }
 
 // metElsewhere reports whether each engine that acts after the given cell met, in another

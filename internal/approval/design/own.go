@@ -154,6 +154,10 @@ func (g *generator) eachAfterEach() {
 				if b.act("earlier", leaders, b.op(earlier)); changesRows {
 					b.require("deletion-vectors")
 				}
+				if changesRows && (kind == table.ExpireSnapshots || kind == table.RemoveOrphans) {
+					// One vector is replaced while its neighbour stays live, so there is something to clean wrongly.
+					b.add(scenario.Write(b.op(earlier), "earlier"))
+				}
 				b.prepare(kind)
 				b.act("writer", engines, b.op(kind))
 			})

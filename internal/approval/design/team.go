@@ -63,7 +63,8 @@ func (t team) setUp(kind table.OpKind) []string {
 	}
 	ids := t.doing(kind)
 	if slices.Contains(rowChanges, kind) {
-		ids = union(ids, t.doing(rowChanges...))
+		// Any row change leaves the same sort of files.
+		ids = t.doing(rowChanges...)
 	}
 	ids = union(ids, t.doing(table.Upgrade), t.doing(inventory.Writes...))
 	if kind == table.Create {
