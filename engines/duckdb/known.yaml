@@ -2,7 +2,7 @@ format: 1
 failures:
   - id: sibling-vector
     about: Replacing one deletion vector drops the others in its Puffin file, so their deleted rows come back.
-    versions: ["1.5.5"]
+    versions: ["1.5.3", "1.5.5"]
     outcome: corrupt
     symptom: [rows-returned, rows-added]
     operations: [delete, update, merge]
@@ -11,7 +11,7 @@ failures:
 
   - id: repeated-row-ids
     about: The first commit after an upgrade leaves next-row-id too low, so later rows repeat the ids of older ones.
-    versions: ["1.5.5"]
+    versions: ["1.5.3", "1.5.5"]
     outcome: corrupt
     symptom: broken-rule
     operations: [insert, delete, update, merge]
@@ -103,7 +103,7 @@ failures:
 
   - id: delete-manifest-row-id
     about: Delete manifests get a first_row_id, often from uninitialised memory, where the format demands null.
-    versions: ["1.5.5"]
+    versions: ["1.5.3", "1.5.5"]
     outcome: nonconforming
     symptom: broken-rule
     rules: [deletes-no-row-id]
@@ -112,7 +112,7 @@ failures:
 
   - id: merge-row-id-range
     about: The second snapshot of a merge states a first-row-id above the ids that its rows get.
-    versions: ["1.5.5"]
+    versions: ["1.5.3", "1.5.5"]
     outcome: nonconforming
     symptom: broken-rule
     operations: [merge]
@@ -229,3 +229,22 @@ failures:
     symptom: error
     error: 'PartitionField required property ''source-id'' is missing'
     seen: {scenario: multi-argument-transform, step: 7}
+
+  - id: bare-vector
+    about: A deletion vector is written as a bare blob, not a Puffin file, in a delete manifest whose header says data.
+    versions: ["1.5.3"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [delete, update, merge]
+    rules: [puffin-container, manifest-header]
+    seen: {scenario: dense-vector, step: 5}
+
+  - id: two-vectors
+    about: A merge on a data file that has a deletion vector adds a second one, which makes the table unreadable.
+    versions: ["1.5.3"]
+    outcome: corrupt
+    symptom: unreadable
+    operations: [merge]
+    rules: [dv-one-per-file, dv-merges-position-deletes]
+    error: 'more than one deletion vector'
+    seen: {scenario: two-merges-one-file, step: 6}

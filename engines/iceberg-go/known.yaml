@@ -174,3 +174,21 @@ failures:
     scenarios: ["variant-*"]
     error: '(?s)cannot convert metadata: type=binary.*missing field_id'
     seen: {scenario: variant-values, step: 5, roles: {writer: [trino]}}
+
+  - id: v2-manifests
+    about: It cannot read an upgraded table once a v3 snapshot lists a manifest that was written on v2.
+    versions: ["0.6.0"]
+    outcome: refused
+    symptom: error
+    format-versions: [3]
+    error: 'metadata indicates version 2, but entry from manifest list indicates version 3'
+    seen: {scenario: read-each-stage, step: 9}
+
+  - id: position-deletes-on-v3
+    about: It writes a position delete file to a v3 table, where the format demands a deletion vector.
+    versions: ["0.6.0"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [delete]
+    rules: [no-new-position-delete-files]
+    seen: {scenario: deletes-survive-upgrade, step: 6}

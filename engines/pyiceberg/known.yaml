@@ -2,7 +2,7 @@ format: 1
 failures:
   - id: no-v3-writes
     about: It cannot write rows to a v3 table.
-    versions: ["0.12.0"]
+    versions: ["0.9.1", "0.12.0"]
     outcome: refused
     symptom: error
     format-versions: [3]
@@ -11,7 +11,7 @@ failures:
 
   - id: no-upgrade
     about: It cannot upgrade a table to v3.
-    versions: ["0.12.0"]
+    versions: ["0.8.1", "0.9.1", "0.12.0"]
     outcome: refused
     symptom: error
     operations: [upgrade]
@@ -20,7 +20,7 @@ failures:
 
   - id: no-row-lineage
     about: It cannot read the row lineage columns.
-    versions: ["0.12.0"]
+    versions: ["0.9.1", "0.12.0"]
     outcome: refused
     symptom: error
     operations: [read]
@@ -90,3 +90,20 @@ failures:
     symptom: error
     error: 'Multi argument transforms are not yet supported'
     seen: {scenario: multi-argument-transform, step: 7}
+
+  - id: no-v3
+    about: It cannot open a v3 table.
+    versions: ["0.8.1"]
+    outcome: refused
+    symptom: error
+    format-versions: [3]
+    error: 'Input tag ''3'' found using ''format_version'''
+    seen: {scenario: read-each-stage, step: 7}
+
+  - id: no-deletion-vectors
+    about: It cannot read a table that has a deletion vector.
+    versions: ["0.9.1"]
+    outcome: refused
+    symptom: error
+    error: '''PUFFIN'' is not a valid FileFormat'
+    seen: {scenario: read-each-stage, step: 12}

@@ -22,7 +22,7 @@ failures:
 
   - id: no-defaults
     about: It cannot add a column with a default, or change a column's default.
-    versions: ["4.1.2+1.12.0"]
+    versions: ["4.1.2+1.11.0", "4.1.2+1.12.0"]
     outcome: refused
     symptom: error
     operations: [add-column, set-default]
@@ -69,3 +69,21 @@ failures:
     symptom: error
     error: 'Cannot parse missing int: source-id'
     seen: {scenario: multi-argument-transform, step: 7}
+
+  - id: manifests-renumber-rows
+    about: Rewriting manifests changes the id of every row.
+    versions: ["4.1.2+1.11.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [rewrite-manifests]
+    rules: [entry-row-id-carried]
+    seen: {scenario: lineage-through-manifest-rewrite, step: 6}
+
+  - id: default-filter
+    about: A filter on a column with a default misses the rows from before the column existed.
+    versions: ["4.1.2+1.11.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [default-filter]
+    seen: {scenario: default-filter, step: 7}
