@@ -279,13 +279,19 @@ func concludeProbe(cmd *cobra.Command, dir string, o *probe.Outcome) error {
 	for _, c := range o.Checks {
 		out.say("  %v\t%v\t%v", c.Name, c.Outcome, c.Detail)
 	}
-	status, word := statusCannotSay, "Could not tell."
-	switch worst := o.Worst().Outcome; {
-	case worst.Fails():
-		status, word = statusFindings, fmt.Sprintf("Failed: %s.", worst)
-	case worst == results.OK && o.Proves(inventory.DeletionVectors):
-		status, word = statusOK, "Passed."
+	const next = "To add this to a rehearsal, list %v under the consumer's probes."
+	status := statusCannotSay
+	switch worst := o.Worst(); {
+	case worst.Outcome.Fails():
+		status = statusFindings
+		out.say("Failed: %v. "+next, worst.Outcome, dir)
+	case worst.Outcome != results.OK:
+		out.say("Could not tell: for %v, %v.", worst.Name, worst.Detail)
+	case !o.Proves(inventory.DeletionVectors):
+		out.say("Could not tell: the rows are right, but no deletion vector was put to the test.")
+	default:
+		status = statusOK
+		out.say("Passed. "+next, dir)
 	}
-	out.say("%v To add this to a rehearsal, list %v under the consumer's probes.", word, dir)
 	return cmp.Or(out.Flush(), exitWith(status))
 }

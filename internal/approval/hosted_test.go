@@ -98,9 +98,18 @@ func TestTheVerdictOnAHostedConsumer(t *testing.T) {
 		"position deletes unread": {has("position-deletes"), "incomplete", "untested:cloud:position-deletes"},
 		"a v3 type":               {has("variant"), "incomplete", "untested:cloud:types"},
 		"lineage for all":         {func(m withHosted) { m.Inventory.Needs = []string{"row-lineage"} }, "incomplete", "untested:cloud:read-lineage"},
-		"a read proves no write":  {does("read", "insert"), "incomplete", "untested:cloud:insert"},
-		"work with no probe":      {does("read", "time-travel"), "incomplete", "has no test for it"},
-		"a write among others":    {func(m withHosted) { does("insert")(m); m.probe.Operation = "insert" }, "incomplete", "not-tested measured untested:cloud:with-others"},
+		"lineage with no vector": {func(m withHosted) {
+			does("read-lineage")(m)
+			m.platform.Dialect.RowID, m.probe.Exercises = "_row_id", []string{"row-lineage"}
+		}, "incomplete", unread + ":"},
+		"an update reads first": {func(m withHosted) {
+			does("update")(m)
+			has("equality-deletes")(m)
+			m.probe.Operation = "update"
+		}, "incomplete", "untested:cloud:equality-deletes"},
+		"a read proves no write": {does("read", "insert"), "incomplete", "untested:cloud:insert"},
+		"work with no probe":     {does("read", "time-travel"), "incomplete", "has no test for it"},
+		"a write among others":   {func(m withHosted) { does("insert")(m); m.probe.Operation = "insert" }, "incomplete", "not-tested measured untested:cloud:with-others"},
 		"a write, others waived": {func(m withHosted) {
 			does("insert")(m)
 			m.probe.Operation = "insert"

@@ -101,8 +101,11 @@ func (u hostedUse) untested(passed probes) (items []verdict.Item) {
 	gap := func(id, format string, args ...any) {
 		items = append(items, u.item(verdict.NotTested, verdict.Measured, id, format, args...))
 	}
-	engine, has := u.consumer.Engine, u.WillHave()
-	for _, operation := range u.Does {
+	engine, has, does := u.consumer.Engine, u.WillHave(), u.Does
+	if slices.Contains(does, inventory.ReadLineage) || slices.Contains(does, inventory.TimeTravel) {
+		does = joined(does, []string{inventory.Read})
+	}
+	for _, operation := range does {
 		switch {
 		case operation == platform.Upgrade:
 			if !slices.ContainsFunc(passed, func(o *probe.Outcome) bool { return o.Upgraded }) {
@@ -116,13 +119,17 @@ func (u hostedUse) untested(passed probes) (items []verdict.Item) {
 			gap(operation, "%s's %s was not tested, and `icetrial probe` has no test for it.", engine, operation)
 		case !passed.prove(operation, inventory.DeletionVectors):
 			gap(operation, "%s's %s was not tested. It needs a passing `icetrial probe` on a copy of %s with live deletion vectors.", engine, operation, u.facts.Name)
-		case operation == inventory.Read:
-			for _, feature := range []string{platform.InitialDefaults, platform.EqualityDeletes, platform.PositionDeletes} {
-				// A platform that upgrades a table may clear its position deletes first, and then no copy has any.
-				if slices.Contains(has, feature) && !passed.prove(operation, feature) && (feature != platform.PositionDeletes || !u.byHosted) {
-					gap(feature, "No probe of %s has read a copy whose rows depend on %s.", engine, strings.ReplaceAll(feature, "-", " "))
-				}
-			}
+		}
+	}
+	// A change to rows reads them first.
+	reads := slices.ContainsFunc(does, func(operation string) bool {
+		return slices.Contains([]table.OpKind{inventory.Read, table.Delete, table.Update, table.Merge}, table.OpKind(operation))
+	})
+	for _, feature := range []string{platform.InitialDefaults, platform.EqualityDeletes, platform.PositionDeletes} {
+		// A platform that upgrades a table may clear its position deletes first, and then no copy has any.
+		cleared := feature == platform.PositionDeletes && u.byHosted
+		if reads && !cleared && slices.Contains(has, feature) && !passed.prove(inventory.Read, feature) {
+			gap(feature, "No probe of %s has read a copy whose rows depend on %s.", engine, strings.ReplaceAll(feature, "-", " "))
 		}
 	}
 	if types := slices.DeleteFunc(table.Kinds(), func(k table.Kind) bool {
