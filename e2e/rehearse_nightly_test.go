@@ -132,8 +132,14 @@ func BenchmarkRehearseTenMillionRows(b *testing.B) {
 		}
 		peak := watchMemory(cmd.Process.Pid)
 		_ = cmd.Wait()
-		if v, err := verdict.Read(out); err != nil || len(v.Tables[0].Items) != 2 {
-			b.Fatalf("only the catalog and the built-in scenarios should be untested: %v", err)
+		v, err := verdict.Read(out)
+		if err != nil {
+			b.Fatal(err)
+		}
+		for _, item := range v.Tables[0].Items {
+			if item.Allows() != verdict.Go && item.ID != "untested:built-in" {
+				b.Error(item.Summary)
+			}
 		}
 		b.ReportMetric(<-peak, "peak-MB")
 		b.ReportMetric((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), "cpu-s")
