@@ -101,15 +101,6 @@ failures:
     scenarios: [equality-renamed-key]
     seen: {scenario: equality-renamed-key, step: 7}
 
-  - id: delete-manifest-row-id
-    about: Delete manifests get a first_row_id, often from uninitialised memory, where the format demands null.
-    versions: ["1.5.3", "1.5.5"]
-    outcome: nonconforming
-    symptom: broken-rule
-    rules: [deletes-no-row-id]
-    seen: {scenario: shared-puffin-delete, step: 5}
-    intermittent: true
-
   - id: merge-row-id-range
     about: The second snapshot of a merge states a first-row-id above the ids that its rows get.
     versions: ["1.5.3", "1.5.5"]
@@ -138,12 +129,22 @@ failures:
     seen: {scenario: fixed-values, step: 2}
 
   - id: any-format-version
-    about: It accepts a table of a format version that it cannot know.
+    about: It reads a table of a format version that it cannot know.
     versions: ["1.5.5"]
     outcome: nonconforming
     symptom: accepted
     rules: [version-too-new-rejected]
     seen: {scenario: version-99-refused, step: 7}
+
+  - id: any-format-version
+    about: It writes to a table of a format version that it cannot know, and puts that version in its manifest.
+    versions: ["1.5.5"]
+    outcome: nonconforming
+    symptom: accepted
+    operations: [insert]
+    rules: [manifest-header]
+    error: 'no engine knows format version'
+    seen: {scenario: version-99-refused, step: 8}
 
   - id: v1-manifests
     about: It cannot read a v3 table whose current snapshot was written on v1.
@@ -248,3 +249,13 @@ failures:
     rules: [dv-one-per-file, dv-merges-position-deletes]
     error: 'more than one deletion vector'
     seen: {scenario: two-merges-one-file, step: 6}
+
+  # Last, so that a cell which shows another fault as well goes by that one.
+  - id: delete-manifest-row-id
+    about: Delete manifests get a first_row_id, often from uninitialised memory, where the format demands null.
+    versions: ["1.5.3", "1.5.5"]
+    outcome: nonconforming
+    symptom: broken-rule
+    rules: [deletes-no-row-id]
+    seen: {scenario: shared-puffin-delete, step: 5}
+    intermittent: true
