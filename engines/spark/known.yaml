@@ -54,6 +54,14 @@ failures:
     error: 'Only non-nested columns are supported for vectorized reads'
     seen: {scenario: variant-nested, step: 3, roles: {writer: [spark]}}
 
+  - id: no-shredded-variants
+    about: It cannot read a shredded variant, as DuckDB writes them.
+    versions: ["4.1.2+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported variant: shredded'
+    seen: {scenario: variant-values, step: 8, roles: {writer: [spark], rewriter: [duckdb]}}
+
   - id: rle-booleans
     about: It cannot read the run-length encoded booleans that PyIceberg writes.
     versions: ["4.1.2+1.12.0"]

@@ -46,6 +46,14 @@ failures:
     error: 'Unsupported iceberg type: fixed\['
     seen: {scenario: fixed-values, step: 7}
 
+  - id: no-shredded-variants
+    about: It cannot read a shredded variant, as DuckDB writes them.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Invalid VARIANT column, expected exactly 2 children'
+    seen: {scenario: variant-values, step: 8, roles: {writer: [spark], rewriter: [duckdb]}}
+
   - id: no-variant-maps
     about: It cannot read a map of variants.
     versions: ["483"]
