@@ -94,10 +94,10 @@ func TestFaultsOfCurrentVersions(t *testing.T) {
 		},
 		"forgotten-position-deletes": {
 			{scenario: "deletes-survive-upgrade", step: 6, engine: go070, outcomes: "corrupt", known: "forgotten-position-deletes", unexpected: `[["1","Oslo"]]`, onV2: results.OK, roles: bound{"earlier": spark112}},
-			{scenario: "deletes-survive-upgrade", step: 6, engine: spark112, outcomes: "ok"},
-			{scenario: "deletes-survive-upgrade", step: 6, engine: trino483, outcomes: "ok"},
+			{scenario: "deletes-survive-upgrade", step: 6, engine: spark112, roles: bound{"earlier": spark112}, outcomes: "ok"},
+			{scenario: "deletes-survive-upgrade", step: 6, engine: trino483, roles: bound{"earlier": spark112}, outcomes: "ok"},
 			// DuckDB keeps the deleted row out, though as the first v3 commit it has another fault.
-			{scenario: "deletes-survive-upgrade", step: 6, engine: duck155, outcomes: "corrupt", known: "repeated-row-ids", unexpected: "[]"},
+			{scenario: "deletes-survive-upgrade", step: 6, engine: duck155, roles: bound{"earlier": spark112}, outcomes: "corrupt", known: "repeated-row-ids", unexpected: "[]"},
 			{scenario: "remedy-rewrite-deletes-first", step: 8, engine: go070, outcomes: "ok"},
 		},
 		"rewrite-ignores-deletes": {
