@@ -74,6 +74,9 @@ func Load(file string) (*Scenario, error) {
 	return s, err
 }
 
+// All is the tag that every built-in scenario has.
+const All = "all"
+
 // Select resolves each word as a built-in scenario's name, a file or folder, or a tag.
 func Select(builtIn []*Scenario, words []string) ([]*Scenario, error) {
 	var chosen []*Scenario
@@ -108,7 +111,7 @@ func resolve(builtIn []*Scenario, word string) ([]*Scenario, error) {
 		if s.Name == word {
 			return []*Scenario{s}, nil
 		}
-		if slices.Contains(s.Tags, word) {
+		if word == All || slices.Contains(s.Tags, word) {
 			tagged = append(tagged, s)
 		}
 		valid = append(append(valid, s.Name), s.Tags...)

@@ -151,6 +151,9 @@ func TestBuiltInScenarios(t *testing.T) {
 	if chosen, err := Select(all, []string{"races", "cached-reader", "testdata"}); err != nil || len(chosen) != 11 {
 		t.Errorf("a tag, a name and a folder gave %d scenarios, %v", len(chosen), err)
 	}
+	if chosen, err := Select(all, []string{All}); err != nil || len(chosen) != len(all) {
+		t.Errorf("all gave %d scenarios, %v", len(chosen), err)
+	}
 	if _, err := Select(all, []string{"each-upgrade"}); err == nil || !strings.Contains(err.Error(), `did you mean "each-upgrader"`) {
 		t.Error(err)
 	}

@@ -17,6 +17,7 @@ var limits = []struct{ engine, test, symptom, why string }{
 	{"duckdb", `fixed\[`, "no name for the type fixed", "DuckDB cannot declare fixed"},
 	{"duckdb", "timestamptz_ns|geography|unknown", "(?i)timestamptz_ns|geography|type NULL|type: unknown", "DuckDB lacks these types"},
 	{"duckdb", "duckdb.*/timestamp_ns", "Date out of range in timestamp_ns", "DuckDB cannot write the type's first day"},
+	{"duckdb", "duckdb.*/struct<.*map<", `NOT NULL constraint failed: \S+\.key`, "DuckDB refuses a null struct that has a map"},
 	{"duckdb", "iceberg-go.*/geometry", "from type BLOB to GEOMETRY", "iceberg-go stores a geometry as plain bytes"},
 	{"duckdb", "equality-delete/partitioned", "Comparison on NULL values", "DuckDB fails on a null partition beside an equality delete"},
 	{"duckdb", "StructFields.*equality-delete", "no schema has a column with that field id", "DuckDB reads no equality delete on a struct's field"},
