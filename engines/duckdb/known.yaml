@@ -127,6 +127,7 @@ failures:
     operations: [insert, update, merge]
     rules: [parquet-type-matches]
     seen: {scenario: fixed-values, step: 2}
+    trips-others: true
 
   - id: any-format-version
     about: It reads a table of a format version that it cannot know.
@@ -239,6 +240,7 @@ failures:
     operations: [delete, update, merge]
     rules: [puffin-container, manifest-header]
     seen: {scenario: dense-vector, step: 5}
+    trips-others: true
 
   - id: two-vectors
     about: A merge on a data file that has a deletion vector adds a second one, which makes the table unreadable.

@@ -75,6 +75,7 @@ failures:
     operations: [insert]
     rules: [unknown-optional-unstored]
     seen: {scenario: unknown-values, step: 2}
+    trips-others: true
 
   - id: geometry-as-binary
     about: Geometry and geography are stored with no logical type, which Spark and DuckDB refuse.
@@ -85,6 +86,7 @@ failures:
     rules: [parquet-type-matches]
     scenarios: ["geometry-*", "geography-*"]
     seen: {scenario: geometry-values, step: 2}
+    trips-others: true
 
   - id: lower-case-format
     about: It cannot read a file whose format is spelt in lower case in the manifest, as DuckDB spells it.

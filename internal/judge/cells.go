@@ -175,22 +175,43 @@ func settleCauses(cells []results.Cell) {
 	}
 }
 
-// markKnown excuses the cells that a known failure matches, and the loud failures that those cause.
-// A silent failure needs an entry of its own, whatever caused it.
+// markKnown excuses the cells that a known failure matches, and the refusals that
+// one is known to cause. A silent failure needs an entry of its own, whatever caused it.
 func markKnown(cells []results.Cell, entries []known.Entry) {
-	byID := map[string]*results.Cell{}
-	for i := range cells {
-		cell := &cells[i]
-		byID[cell.ID] = cell
-		if !cell.Outcome.Fails() {
+	for _, cells := range Cases(cells) {
+		for i := range cells {
+			cell := &cells[i]
+			if !cell.Outcome.Fails() {
+				continue
+			}
+			if entry := known.Match(entries, cell); entry != nil {
+				// An entry is a confirmed fault of this engine, so no earlier cell is to blame.
+				cell.Known, cell.CausedBy = entry.ID, ""
+			} else if cell.CausedBy != "" {
+				findCause(cell, cells[:i], entries)
+			}
+		}
+	}
+}
+
+// findCause passes over the known violations that trip no engine. One that
+// comes with every write would otherwise hide each failure after it.
+func findCause(cell *results.Cell, earlier []results.Cell, entries []known.Entry) {
+	cell.CausedBy = ""
+	for i := range earlier {
+		cause := &earlier[i]
+		if cause.Outcome != results.Nonconforming || cause.Operation == "read" {
 			continue
 		}
-		if entry := known.Match(entries, cell); entry != nil {
-			cell.Known = entry.ID
-			// An entry is a confirmed fault of this engine, so no earlier cell is to blame.
-			cell.CausedBy = ""
-		} else if cause := byID[cell.CausedBy]; cause != nil && cell.Outcome == results.Refused {
-			cell.Known = cause.Known
+		if cause.Known == "" {
+			cell.CausedBy = cause.ID
+			return
+		}
+		if known.Trips(entries, cause) != nil {
+			if cell.CausedBy = cause.ID; cell.Outcome == results.Refused {
+				cell.Known = cause.Known
+			}
+			return
 		}
 	}
 }

@@ -41,6 +41,8 @@ type Entry struct {
 	Roles        map[string][]string `json:"roles,omitempty"        yaml:"roles"`
 	Seen         Seen                `json:"seen"                   yaml:"seen,required"`
 	Intermittent bool                `json:"intermittent,omitempty" yaml:"intermittent"`
+	// TripsOthers marks a broken rule that other engines were seen to refuse. No other entry excuses what follows it.
+	TripsOthers bool `json:"trips_others,omitempty" yaml:"trips-others"`
 }
 
 // Seen is the case in which the failure was recorded. If it runs and passes, the entry is stale.

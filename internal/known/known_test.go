@@ -24,6 +24,7 @@ failures:
     roles: {earlier: [a, b@1]}
     seen: {scenario: shared-delete, step: 7, roles: {earlier: a}}
     intermittent: false
+    trips-others: false
   - {id: sloppy, about: It is sloppy., versions: "*", outcome: nonconforming, symptom: broken-rule, rules: header, seen: {scenario: x, step: 1}}
   - {id: shy, about: It is shy., versions: "*", outcome: refused, symptom: error, error: "^Shy: v\\d", seen: {scenario: x, step: 1}}
 `

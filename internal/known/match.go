@@ -36,6 +36,16 @@ func Match(entries []Entry, cell *results.Cell) *Entry {
 	return match
 }
 
+// Trips returns the entry that says that a rule which the cell broke trips other engines, or nil.
+func Trips(entries []Entry, cell *results.Cell) *Entry {
+	for i := range entries {
+		if e := &entries[i]; e.TripsOthers && e.inScope(cell) && e.shows(cell) {
+			return e
+		}
+	}
+	return nil
+}
+
 // Covers reports whether the entry is about this engine and version.
 func (e *Entry) Covers(engine string) bool {
 	name, version, _ := strings.Cut(engine, "@")

@@ -143,17 +143,30 @@ func TestKnownFailures(t *testing.T) {
 	}
 }
 
-func TestARefusalThatFollowsAViolationBlamesTheWriter(t *testing.T) {
-	var broken atomic.Bool
-	world := New(t)
-	writer := &Engine{Name: "sloppy", Fault: BreaksRule, When: func() bool { broken.Store(true); return true }}
-	options := world.Options(writer, &Engine{Name: "picky", Fault: RefusesReads, When: broken.Load})
-	r := judge.Run(Record(t.Context(), t, options, nil, strings.Replace(survive, "    by: writer\n", "", 1)))
-	if got := cell(t, r, "survive//7/picky@1"); got.Outcome != results.Refused || got.CausedBy != "survive//5/sloppy@1" {
-		t.Errorf("%+v", got)
+func TestARefusalThatFollowsAViolation(t *testing.T) {
+	harmless := known.Entry{
+		Engine: "sloppy", ID: "sloppy", Versions: []string{"1"}, Outcome: results.Nonconforming,
+		Symptoms: []results.Symptom{results.BrokenRule}, Rules: []string{"dv-blob-metadata"},
 	}
-	if len(r.Findings) != 1 || r.Findings[0].Engine != "sloppy@1" || r.Findings[0].Followers != 1 {
-		t.Errorf("%+v", r.Findings)
+	trips := harmless
+	trips.TripsOthers = true
+	for name, test := range map[string]struct {
+		entries          []known.Entry
+		cause            string
+		findings, status int
+	}{
+		"a new violation":          {nil, "survive//5/sloppy@1", 1, 1},
+		"one known to trip others": {[]known.Entry{trips}, "survive//5/sloppy@1", 1, 0},
+		"one that trips nobody":    {[]known.Entry{harmless}, "", 2, 1},
+	} {
+		var broken atomic.Bool
+		writer := &Engine{Name: "sloppy", Fault: BreaksRule, When: func() bool { broken.Store(true); return true }}
+		options := New(t).Options(writer, &Engine{Name: "picky", Fault: RefusesReads, When: broken.Load})
+		r := judge.Run(Record(t.Context(), t, options, test.entries, strings.Replace(survive, "    by: writer\n", "", 1)))
+		got := cell(t, r, "survive//7/picky@1")
+		if got.Outcome != results.Refused || got.CausedBy != test.cause || len(r.Findings) != test.findings || r.Status != test.status {
+			t.Errorf("%s: status %d with %+v and %+v", name, r.Status, got, r.Findings)
+		}
 	}
 }
 
