@@ -125,7 +125,7 @@ func (e *engine) Write(ctx context.Context, t table.Table, op table.Op) (string,
 	if err != nil {
 		return "", classify(ctx, err)
 	}
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	for i, statement := range statements {
 		if _, err := conn.ExecContext(ctx, statement); err != nil {
 			return dialect.Script(statements[:i+1]), e.excuse(ctx, t, op, classify(ctx, err))
@@ -151,7 +151,7 @@ func (e *engine) query(ctx context.Context, statement string, columns []table.Co
 	if err != nil {
 		return nil, err
 	}
-	defer result.Close()
+	defer func() { _ = result.Close() }()
 	values, targets := make([]any, len(columns)), make([]any, len(columns))
 	for i := range values {
 		targets[i] = &values[i]

@@ -46,7 +46,7 @@ func TestAFailedWriteIsSentOnceAndBlamedRightly(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer e.Close()
+			defer func() { _ = e.Close() }()
 			statement, err := e.Write(t.Context(), subject, table.Op{Kind: table.Delete})
 			got := "ours"
 			if refusal := new(harness.Refusal); errors.As(err, &refusal) {

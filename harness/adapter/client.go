@@ -102,7 +102,7 @@ func (c Client) call(ctx context.Context, method, path string, body []byte, out 
 	resp, err := (&http.Transport{DisableKeepAlives: true, TLSClientConfig: c.TLS}).RoundTrip(req)
 	var data []byte
 	if err == nil {
-		defer resp.Body.Close()
+		defer func() { _ = resp.Body.Close() }()
 		data, err = io.ReadAll(resp.Body)
 	}
 	switch {

@@ -31,7 +31,7 @@ func (c *checker) send(ctx context.Context, route, token, body string) (int, []b
 	if err != nil {
 		return 0, nil, fmt.Errorf("%s: %w", route, err)
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	data, err := io.ReadAll(resp.Body)
 	return resp.StatusCode, data, err
 }

@@ -114,7 +114,8 @@ func fetch(t *testing.T, method, url, token, body string) (int, string) {
 	check(t, err)
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Content-Type", "application/json")
-	response, err := probeClient.Do(request)
+	// A cold catalog can take longer over its first table than a readiness probe may.
+	response, err := (&http.Client{Timeout: 2 * time.Minute, Transport: probeClient.Transport}).Do(request)
 	check(t, err)
 	defer func() { _ = response.Body.Close() }()
 	answer, err := io.ReadAll(response.Body)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/results"
-	. "github.com/icetrial/icetrial/internal/trial/trialtest" //nolint:revive,staticcheck // the faults read better bare
+	. "github.com/icetrial/icetrial/internal/trial/trialtest"
 )
 
 const head = `

@@ -118,7 +118,7 @@ func findings(found []audit.Finding) []history.Finding {
 	var kept []history.Finding
 	counts := map[history.Finding]int{}
 	for _, f := range found {
-		one := history.Finding{Rule: f.Rule, Level: string(f.Level), Severity: history.Severity(f.Severity), Catalog: f.Catalog}
+		one := history.Finding{Rule: f.Rule, Level: f.Level, Severity: history.Severity(f.Severity), Catalog: f.Catalog}
 		if counts[one]++; counts[one] <= maxFindings {
 			one.File, one.Field, one.Expected, one.Found = f.File, f.Field, f.Expected, f.Found
 			kept = append(kept, one)

@@ -11,7 +11,7 @@ import (
 	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/trial"
-	. "github.com/icetrial/icetrial/internal/trial/trialtest" //nolint:revive,staticcheck // the faults read better bare
+	. "github.com/icetrial/icetrial/internal/trial/trialtest"
 )
 
 func outcomes(r *results.Results) []string {

@@ -41,7 +41,7 @@ func newBackend(ctx context.Context) (*backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	b := &backend{}
 	return b, db.QueryRowContext(ctx, "SELECT ltrim(version(), 'v')").Scan(&b.version)
 }
@@ -82,7 +82,7 @@ func (b *backend) Read(ctx context.Context, t table.Table, q table.Query) (adapt
 		if err != nil {
 			return err
 		}
-		defer rows.Close()
+		defer func() { _ = rows.Close() }()
 		result.Rows, err = scan(rows, q.Columns)
 		return err
 	})
@@ -101,7 +101,7 @@ func (b *backend) connected(ctx context.Context, t table.Table, use func(*sql.Co
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	if err = use(conn); ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -150,7 +150,7 @@ func fetchExtensions(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	script, from := "SET extension_directory = "+quoted(dir), ""
 	if mirror := os.Getenv("DUCKDB_EXTENSION_REPOSITORY"); mirror != "" {
 		from = " FROM " + quoted(mirror)

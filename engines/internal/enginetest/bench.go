@@ -43,7 +43,7 @@ func (b *Bench) ask(t *testing.T, method, path, body string, reply any) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if err := json.NewDecoder(response.Body).Decode(reply); err != nil || response.StatusCode != http.StatusOK {
 		t.Fatalf("%s %s: %s, %v", method, path, response.Status, err)
 	}
@@ -147,7 +147,7 @@ type Metadata struct {
 func (s *Subject) Metadata() Metadata {
 	s.Helper()
 	var reply struct{ Metadata Metadata }
-	s.ask(s.T, http.MethodGet, "/v1/namespaces/"+s.namespace+"/tables/"+s.Table.Name, "", &reply)
+	s.ask(s.T, http.MethodGet, "/v1/namespaces/"+s.namespace+"/tables/"+s.Name, "", &reply)
 	return reply.Metadata
 }
 

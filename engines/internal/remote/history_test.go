@@ -30,7 +30,7 @@ func (tr *trial) metadata() metadata {
 	if err != nil {
 		tr.Fatal(err)
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	var loaded struct{ Metadata metadata }
 	if err := json.NewDecoder(resp.Body).Decode(&loaded); err != nil {
 		tr.Fatal(err)

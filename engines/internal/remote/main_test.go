@@ -64,7 +64,7 @@ func withEngines(ctx context.Context, run func()) (err error) {
 	if err != nil {
 		return err
 	}
-	defer resp.Body.Close()
+	defer func() { _ = resp.Body.Close() }()
 	run()
 	return nil
 }

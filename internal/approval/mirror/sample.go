@@ -128,13 +128,15 @@ func (s *sampler) note(path string, m lake.Metrics) error {
 // ranges spells sorted numbers as 1-3,7.
 func ranges(ids []int) string {
 	var parts []string
-	for start, end := 0, 0; start < len(ids); start = end + 1 {
-		for end = start; end+1 < len(ids) && ids[end+1] == ids[end]+1; {
+	for start := 0; start < len(ids); {
+		end := start
+		for end+1 < len(ids) && ids[end+1] == ids[end]+1 {
 			end++
 		}
 		if parts = append(parts, fmt.Sprint(ids[start])); end > start {
 			parts[len(parts)-1] += fmt.Sprint("-", ids[end])
 		}
+		start = end + 1
 	}
 	return strings.Join(parts, ",")
 }

@@ -116,7 +116,7 @@ func (t *Table) Record(batch arrow.RecordBatch, options ...parquet.WriterPropert
 // Parquet stores rows, each a JSON object in Arrow's JSON form, with the given columns.
 func (t *Table) Parquet(fields []arrow.Field, rows []string, options ...parquet.WriterProperty) *File {
 	text := strings.NewReader("[" + strings.Join(rows, ",") + "]")
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), text, array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), text)
 	t.check(err)
 	defer batch.Release()
 	return t.Record(batch, options...)
