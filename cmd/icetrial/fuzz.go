@@ -85,7 +85,7 @@ a history, another engine takes that step.`,
 
 func (f *fuzzFlags) run(cmd *cobra.Command, rig *rig, out string, repeatFlags []string) error {
 	fuzzer, cases, err := f.search(cmd, rig, out)
-	summary := fmt.Sprintf("Seed %d: %d histories, %s judged, %d inconclusive.", f.seed, fuzzer.Histories, report.Count(fuzzer.Judged, "cell"), fuzzer.Inconclusive)
+	summary := fmt.Sprintf("Seed %d, up to history %d: %s judged, %d inconclusive.", f.seed, fuzzer.Histories, report.Count(fuzzer.Judged, "cell"), fuzzer.Inconclusive)
 	fmt.Fprintln(cmd.OutOrStdout(), summary)
 	if err == nil && (fuzzer.Judged == 0 || fuzzer.Inconclusive > 0) {
 		err = errors.New("the search could not judge all that it tried")

@@ -24,7 +24,9 @@ failures:
     outcome: corrupt
     symptom: unreadable
     operations: [delete]
-    rules: [dv-one-per-file]
+    # The second vector also leaves out any position deletes, as in forgotten-position-deletes.
+    rules: [dv-one-per-file, dv-merges-position-deletes]
+    error: more than one deletion vector
     roles: {"*": [duckdb]}
     seen: {scenario: delete-over-vector, step: 7, roles: {earlier: [duckdb]}}
 
