@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/icetrial/icetrial/internal/config"
 	"github.com/icetrial/icetrial/internal/stack/stacktest"
