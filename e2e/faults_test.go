@@ -72,7 +72,7 @@ func (r ran) seenBy(t *testing.T, fault, sight string, engines ...string) {
 		return
 	}
 	for _, engine := range engines {
-		if got := string(r.Cells[i].Readers[engine]); got != sight {
+		if got := r.Cells[i].Readers[engine]; got != sight {
 			t.Errorf("after %s, %s sees %q, not %q", fault, engine, got, sight)
 		}
 	}
