@@ -67,6 +67,10 @@ consumers: [{name: etl, engine: spark, does: [insert]}, {name: job, engine: duck
 needs: [default-values]
 consumers: [{name: etl, engine: trino, does: [add-column]}, {name: job, engine: iceberg-go, does: [read]}]
 `, "job:known:date-defaults", verdict.Failed, verdict.NoGo},
+		"a compaction that keeps running loses the race to be first": {`tables: [sales.plain]
+needs: [row-lineage]
+consumers: [{name: job, engine: spark, does: [compact], keeps-running: true}]
+`, "job:compact", verdict.Failed, verdict.NoGo},
 		"every row has its id already": {`tables: [sales.numbered]
 consumers: [{name: job, engine: duckdb, does: [insert]}]
 `, "job:known:repeated-row-ids", verdict.NotApplicable, verdict.Go},

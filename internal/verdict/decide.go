@@ -312,7 +312,11 @@ func (d *decision) conditions() []Condition {
 	for _, c := range paused {
 		names = append(names, c.Name)
 	}
-	text := "These are paused for the upgrade, and restarted after it: " + strings.Join(names, ", ") +
-		". One writer makes the first commit on v3 alone."
+	text := "These are paused for the upgrade, and restarted after it: " + strings.Join(names, ", ")
+	if len(d.running()) > 0 {
+		text += ". They stay paused until the table has its first snapshot on v3."
+	} else {
+		text += ". One writer makes the first commit on v3 alone."
+	}
 	return append([]Condition{{ID: Paused, Text: text}}, d.Conditions...)
 }

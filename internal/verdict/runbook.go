@@ -125,6 +125,13 @@ func (d *decision) runbook(t *Table) []Step {
 			"",
 			"The first commit gives every existing row its id. Check that the condition has made a snapshot before you go on.",
 		)
+	} else if running := d.running(); len(running) > 0 {
+		add(
+			FirstCommit,
+			"",
+			"The first commit gives every existing row its id. Keep the paused jobs back until one that keeps running has made it: %s.",
+			labels(running),
+		)
 	} else if len(safe) > 0 {
 		add(
 			FirstCommit,
@@ -173,6 +180,13 @@ func (d *decision) runbook(t *Table) []Step {
 
 func (d *decision) writers() []inventory.Consumer {
 	return slices.DeleteFunc(d.Inventory.Everyone(), func(c inventory.Consumer) bool { return len(c.Changes()) == 0 })
+}
+
+// running returns the consumers that may make a snapshot at any moment of the upgrade.
+func (d *decision) running() []inventory.Consumer {
+	return slices.DeleteFunc(d.writers(), func(c inventory.Consumer) bool {
+		return !c.KeepsRunning || !slices.ContainsFunc(c.Changes(), vocab.MakesSnapshot)
+	})
 }
 
 func (d *decision) paused(consumers []inventory.Consumer) []inventory.Consumer {
@@ -226,7 +240,7 @@ func (d *decision) firstCommits() (safe, unsafe []string) {
 				case i < 0 || !strings.HasSuffix(cells[0].Scenario, ":"+FirstCommitScenario+string(kind)):
 				case cells[i].Outcome.Fails():
 					bad = append(bad, string(kind))
-				case slices.Index(vocab.Writes, kind) < slices.Index(vocab.Writes, table.ExpireSnapshots) &&
+				case vocab.MakesSnapshot(kind) &&
 					!slices.ContainsFunc(cells[i:], func(cell results.Cell) bool { return cell.Outcome != results.OK }):
 					good = append(good, string(kind))
 				}

@@ -80,6 +80,11 @@ func Is[Name ~string](operation Name, traits Trait) bool {
 	return false
 }
 
+// MakesSnapshot reports whether an operation writes a new snapshot of its own on the branch that it works on.
+func MakesSnapshot(kind table.OpKind) bool {
+	return Is(kind, ChangesRows|Maintenance) && !Is(kind, DeletesFiles)
+}
+
 // With returns the operations that have any of the traits.
 func With(traits Trait) []table.OpKind {
 	return slices.DeleteFunc(Without(0), func(kind table.OpKind) bool { return !Is(kind, traits) })

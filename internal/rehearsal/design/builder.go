@@ -32,12 +32,14 @@ const (
 func (b *builder) note() Note { return Note{Types: kindsIn(b.state.Columns), States: b.States} }
 
 // setUp adds a step that only prepares the table. A consumer makes it if one does such work, and else a set-up engine.
-func (b *builder) setUp(op table.Op) {
+func (b *builder) setUp(op table.Op) { b.add(b.note(), b.setUpStep(op)) }
+
+func (b *builder) setUpStep(op table.Op) scenario.Step {
 	step := scenario.Write(op, "")
 	if step.Engines = b.doing(op.Kind); len(step.Engines) == 0 {
 		step.Engines = b.setUpEngines(vocab.Names(kindsIn(b.state.Columns))...)
 	}
-	b.add(b.note(), step)
+	return step
 }
 
 // act has each of the engines, in a case of its own, make a change that everyone then reads.

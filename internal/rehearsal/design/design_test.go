@@ -281,3 +281,27 @@ func TestAPartitionByTimeGetsTheNearestUnitThatTheTableHas(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryWriteOfAJobThatKeepsRunningRacesToBeFirst(t *testing.T) {
+	for work, want := range map[string][]string{
+		"a merge compact overwrite expire-snapshots": {"merge", "overwrite", "compact"},
+		"a read add-column expire-snapshots":         nil,
+	} {
+		team := teamOf("deletion-vectors", "b read insert", work)
+		team.Consumers[1].KeepsRunning = true
+		trials, err := Scope{team, Table{Version: 2, Columns: columnsOf(t, "long", "string")}}.Own(Copy{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var held []string
+		for _, trial := range trials {
+			if strings.HasSuffix(trial.Name, "-against-insert") {
+				race := trial.Steps[len(trial.Steps)-2]
+				held = append(held, race.Parts[0].Operation)
+			}
+		}
+		if !slices.Equal(held, want) {
+			t.Errorf("%s: the races hold %v, not %v", work, held, want)
+		}
+	}
+}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/model"
-	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/mirror"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -192,6 +191,7 @@ func (g *generator) everyOrdering(refs []Ref) ([]Trial, error) {
 	g.jobs()
 	g.inParallel()
 	g.races()
+	g.racesToBeFirst()
 	g.neededColumns()
 	g.refs(refs)
 	g.wayBack()
@@ -295,24 +295,6 @@ func (g *generator) wayBack() {
 					b.prepare(kind)
 					b.act("writer", engines, b.op(kind))
 				},
-			)
-		}
-	}
-}
-
-// beforeConditions has each writer that keeps running commit before the conditions are carried out, as it may.
-func (g *generator) beforeConditions() {
-	if len(g.Conditions) == 0 {
-		return
-	}
-	g.Team = g.unpaused()
-	for kind, engines := range g.declared {
-		if engines = intersect(engines, enginesOf(g.keepsRunning())); len(engines) > 0 {
-			g.first(
-				"unpaused-",
-				"A writer that keeps running commits before the conditions are carried out.",
-				kind,
-				engines,
 			)
 		}
 	}
@@ -430,31 +412,6 @@ func (g *generator) inParallelAt(at stage, kind table.OpKind, engines []string) 
 		b.add(Note{}, scenario.Step{Operation: scenario.Configure, Properties: smallSplits})
 		b.act("writer", engines, b.op(kind))
 	})
-}
-
-// races holds each writer's row change while another's lands in the same file, if two consumers change rows.
-func (g *generator) races() {
-	changesRows := func(c inventory.Consumer) bool { return len(intersect(c.Changes(), rowChanges)) > 0 }
-	for _, c := range g.Consumers {
-		others := slices.DeleteFunc(
-			slices.Clone(g.Consumers),
-			func(o inventory.Consumer) bool { return o.Name == c.Name || !changesRows(o) },
-		)
-		if !changesRows(c) || len(others) == 0 {
-			continue
-		}
-		held, overtaking := intersect(c.Changes(), rowChanges)[0], intersect(others[0].Changes(), rowChanges)[0]
-		for _, at := range stages {
-			g.scenario("race-of-"+c.Name+at.name, "Two writers change rows of one file at once.", func(b *builder) {
-				at.reach(b)
-				b.add(b.note(), scenario.Step{Operation: scenario.Race, Parts: []scenario.Step{
-					b.inRole(scenario.Write(b.op(held), ""), "held", []string{c.Engine}),
-					b.inRole(scenario.Write(b.op(overtaking), ""), "other", []string{others[0].Engine}),
-				}})
-				b.read(nil)
-			})
-		}
-	}
 }
 
 // neededColumns adds each kind of column that the team wants v3 for, and has it written, rewritten and read.
