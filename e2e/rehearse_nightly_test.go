@@ -14,6 +14,8 @@ import (
 
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
+	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/stack/stacktest"
 	"github.com/icetrial/icetrial/internal/store"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -89,6 +91,7 @@ func TestRehearseTheWorkedExample(t *testing.T) {
 			},
 		)
 		r.lacks(t, "Eindhoven")
+		r.printsItsDecisionOnOnePage(t)
 	})
 	t.Run("killed midway it leaves no evidence", func(t *testing.T) {
 		out := filepath.Join(t.TempDir(), "killed")
@@ -104,4 +107,23 @@ func TestRehearseTheWorkedExample(t *testing.T) {
 	if after := sourceState(t, file); !slices.Equal(before, after) {
 		t.Errorf("the source changed from\n%q\nto\n%q", before, after)
 	}
+}
+
+func TestTheFirstVerdictInDocker(t *testing.T) {
+	cmd := stacktest.DockerCommand(t, binary, "example", "--rehearse", "--runtime=docker")
+	r := start(t, cmd)()
+	found, _ := filepath.Glob(filepath.Join(cmd.Dir, "results", "*", "verdict.json"))
+	if r.status != 0 || len(found) != 1 {
+		t.Fatalf("status %d, and the verdicts %q:\n%s\n%s", r.status, found, r.stderr, r.stdout)
+	}
+	t.Log(r.stdout)
+	r.dir = filepath.Dir(found[0])
+	stored, err := results.Read(r.dir)
+	must(t, err)
+	v, err := verdict.Read(r.dir)
+	must(t, err)
+	if stored.Run.Runtime != "docker" || v.Verdict != verdict.Go {
+		t.Errorf("%s in %s", v.Verdict, stored.Run.Runtime)
+	}
+	rehearsed{v, r}.printsItsDecisionOnOnePage(t)
 }

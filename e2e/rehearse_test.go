@@ -137,6 +137,7 @@ consumers:
 	r := rehearse(t, 1, inventory, "--no-built-in", "--sign", saved(t, "key", string(pem.EncodeToMemory(block))))
 	r.expect(t, map[string]verdict.Kind{"eraser": verdict.SilentDamage})
 	r.lacks(t, "Solberg", "77700", sourceSecret)
+	r.printsItsDecisionOnOnePage(t)
 	if first := r.Tables[0].Items[0]; !first.OnCopy || !strings.Contains(first.Summary, "added 1 row") ||
 		!strings.Contains(r.Tables[0].Copy, "Left out: 3 data files") {
 		t.Error(r.stdout)

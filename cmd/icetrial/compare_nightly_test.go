@@ -1,4 +1,4 @@
-//go:build nightly
+//go:build integration && nightly
 
 package main
 
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/icetrial/icetrial/internal/report/browsertest"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/results/diff"
 )
@@ -43,4 +44,12 @@ func TestANewVersionRefusesWhatTheOldOneDeletedFrom(t *testing.T) {
 	if d.Status != statusFindings || !slices.ContainsFunc(d.Changes, refused) {
 		t.Errorf("got %+v", d)
 	}
+	browsertest.Start(t).Run("its page leads from the regression to the refusal", func(b *browsertest.Browser) {
+		b.VisitFile(filepath.Join(out, "diff.html"))
+		b.Sees("h1", "REGRESSED")
+		b.Until(`all(".finding").length === arguments[0]`, len(d.Changes))
+		b.Click(".finding[open] .button")
+		b.Sees(".chosen", "duckdb@1.5.5")
+		b.Sees(".chosen", "refused")
+	})
 }

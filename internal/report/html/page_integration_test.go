@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/report/browsertest"
 	"github.com/icetrial/icetrial/internal/report/reporttest"
 	"github.com/icetrial/icetrial/internal/results"
 )
@@ -21,122 +22,122 @@ var siblingVector = "#cell=" + url.QueryEscape(reporttest.SiblingVector)
 const shownFindings = "all('.finding').filter(f => f.checkVisibility())"
 
 func TestInChromium(t *testing.T) {
-	b := startBrowser(t)
+	b := browsertest.Start(t)
 	r, h := reporttest.Run(t)
 	plain := pages(r, h, "orders")
 
-	b.run("filter, and follow a finding to its rows", func(b *browser) {
-		b.open(plain["run"])
-		b.sees("h1", "FAILED")
-		b.fitsAPhone()
-		b.press("/brought back")
-		b.until(shownFindings + ".length === 2")
-		b.click("[name=of] option:nth-child(4)")
-		b.until(shownFindings + ".length === 1")
-		b.click(".finding:not([hidden]) summary")
-		b.click(".finding:not([hidden]) .button")
-		b.sees(".chosen .rows tr", "deleted, and back11Oslo")
-		b.sees(".chosen pre", `WHERE "id" = 2`)
-		b.sees(".chosen svg", "vector lost")
-		b.sees(".chosen svg", "Puffin file 1, shared")
-		b.fitsAPhone()
-		b.post("/back", object{})
-		b.until(shownFindings + ".length === 1")
+	b.Run("filter, and follow a finding to its rows", func(b *browsertest.Browser) {
+		b.Open(plain["run"])
+		b.Sees("h1", "FAILED")
+		b.FitsAPhone()
+		b.Press("/brought back")
+		b.Until(shownFindings + ".length === 2")
+		b.Click("[name=of] option:nth-child(4)")
+		b.Until(shownFindings + ".length === 1")
+		b.Click(".finding:not([hidden]) summary")
+		b.Click(".finding:not([hidden]) .button")
+		b.Sees(".chosen .rows tr", "deleted, and back11Oslo")
+		b.Sees(".chosen pre", `WHERE "id" = 2`)
+		b.Sees(".chosen svg", "vector lost")
+		b.Sees(".chosen svg", "Puffin file 1, shared")
+		b.FitsAPhone()
+		b.Back()
+		b.Until(shownFindings + ".length === 1")
 	})
 
-	b.run("the matrices, by keyboard and by link", func(b *browser) {
-		address := b.open(plain["run"])
-		b.eval(`all("#matrix a[href*='capability=delete&'][href*=duckdb]")[0].focus()`)
-		b.press(arrowRight + enter)
-		b.sees("#cell-list tbody tr:first-child", "corrupt")
-		b.until(`all("#cell-list tbody tr").every(row => /duckdb@1.5.5/.test(row.cells[2].textContent))`)
-		b.fitsAPhone()
-		b.press(escape)
-		b.sees("h1", "FAILED")
-		b.click("#writers a[href*='after=trino'][href*='engine=duckdb']")
-		b.sees("#cell-list tbody tr", "shared-puffin-delete, step 7")
-		b.visit(address + siblingVector)
-		b.sees(".chosen", "brought back 1 deleted row")
-		b.visit(address + "#cell=nothing")
-		b.sees("h2", "no such cell")
+	b.Run("the matrices, by keyboard and by link", func(b *browsertest.Browser) {
+		address := b.Open(plain["run"])
+		b.Eval(`all("#matrix a[href*='capability=delete&'][href*=duckdb]")[0].focus()`)
+		b.Press(browsertest.ArrowRight + browsertest.Enter)
+		b.Sees("#cell-list tbody tr:first-child", "corrupt")
+		b.Until(`all("#cell-list tbody tr").every(row => /duckdb@1.5.5/.test(row.cells[2].textContent))`)
+		b.FitsAPhone()
+		b.Press(browsertest.Escape)
+		b.Sees("h1", "FAILED")
+		b.Click("#writers a[href*='after=trino'][href*='engine=duckdb']")
+		b.Sees("#cell-list tbody tr", "shared-puffin-delete, step 7")
+		b.Visit(address + siblingVector)
+		b.Sees(".chosen", "brought back 1 deleted row")
+		b.Visit(address + "#cell=nothing")
+		b.Sees("h2", "no such cell")
 	})
 
-	b.run("the first screen rates each engine", func(b *browser) {
-		b.open(plain["run"])
-		b.until(
+	b.Run("the first screen rates each engine", func(b *browsertest.Browser) {
+		b.Open(plain["run"])
+		b.Until(
 			`all(".card").length === arguments[0] && all(".card h3").every(h => h.getBoundingClientRect().bottom < innerHeight)`,
 			len(r.Engines),
 		)
-		b.until(
+		b.Until(
 			`/duckdb.*deletes and updatesunsafe duckdb:corrupt/s.test(all(".card").find(c => /duckdb/.test(c.textContent)).textContent)`,
 		)
-		b.click("#faults a.term")
-		b.until(`Math.abs(byId("term-fault").getBoundingClientRect().top - innerHeight / 2) <= innerHeight / 2`)
+		b.Click("#faults a.term")
+		b.Until(`Math.abs(byId("term-fault").getBoundingClientRect().top - innerHeight / 2) <= innerHeight / 2`)
 	})
 
-	b.run("the cells tell v2 from v3, and Back keeps the reader's place", func(b *browser) {
-		address := b.open(plain["run"])
-		b.visit(address + "#cells=dv-kept&version=3")
-		b.sees("#cell-list tbody tr", "corrupt")
-		b.visit(address + "#cells=dv-kept&version=2")
-		b.sees("#cell-list tbody tr", "the v2 control of delete")
-		b.until(`all("#cell-list tbody tr").every(row => !/corrupt/.test(row.textContent))`)
-		b.visit(address + "#cells=")
-		b.sees("#cell-list tbody tr", "corrupt")
-		b.click("#cell-list tbody tr:nth-child(60) a")
-		b.sees("#case h2", "")
-		b.post("/back", object{})
-		b.until(`scrollY > 1000 && document.activeElement.closest("tr")?.sectionRowIndex === 59`)
+	b.Run("the cells tell v2 from v3, and Back keeps the reader's place", func(b *browsertest.Browser) {
+		address := b.Open(plain["run"])
+		b.Visit(address + "#cells=dv-kept&version=3")
+		b.Sees("#cell-list tbody tr", "corrupt")
+		b.Visit(address + "#cells=dv-kept&version=2")
+		b.Sees("#cell-list tbody tr", "the v2 control of delete")
+		b.Until(`all("#cell-list tbody tr").every(row => !/corrupt/.test(row.textContent))`)
+		b.Visit(address + "#cells=")
+		b.Sees("#cell-list tbody tr", "corrupt")
+		b.Click("#cell-list tbody tr:nth-child(60) a")
+		b.Sees("#case h2", "")
+		b.Back()
+		b.Until(`scrollY > 1000 && document.activeElement.closest("tr")?.sectionRowIndex === 59`)
 	})
 
-	b.run("a timeline says what it is, and how to repeat it", func(b *browser) {
-		b.visit(b.open(plain["run"]) + siblingVector)
-		b.sees(".chosen .rows thead", "column 2")
-		b.sees(".fork", "forked")
-		b.sees("#repeat", "icetrial run --scenario shared-puffin-delete")
-		b.until(`document.title.startsWith("icetrial: corrupt") && byId("self").hash === location.hash`)
-		b.click("#case .actions button")
-		b.until(`getSelection().toString().trim() === byId("repeat").textContent`)
+	b.Run("a timeline says what it is, and how to repeat it", func(b *browsertest.Browser) {
+		b.Visit(b.Open(plain["run"]) + siblingVector)
+		b.Sees(".chosen .rows thead", "column 2")
+		b.Sees(".fork", "forked")
+		b.Sees("#repeat", "icetrial run --scenario shared-puffin-delete")
+		b.Until(`document.title.startsWith("icetrial: corrupt") && byId("self").hash === location.hash`)
+		b.Click("#case .actions button")
+		b.Until(`getSelection().toString().trim() === byId("repeat").textContent`)
 	})
 
-	b.run("the other pages", func(b *browser) {
-		b.visit(b.open(plain["baseline"]) + siblingVector)
-		b.sees(".chosen", "1 row not shown")
-		b.open(plain["diff"])
-		b.sees("h1", "REGRESSED")
-		b.fitsAPhone()
-		b.click(".finding .button")
-		b.sees(".chosen", "corrupt")
-		b.open(plain["trend"])
-		b.sees("h1", fmt.Sprintf("%d findings appeared", len(r.Findings)))
-		b.fitsAPhone()
-		b.open(plain["rehearsal"])
-		b.sees("h1", "NO-GO")
-		b.fitsAPhone()
-		b.sees("#decision", "Who must act")
-		b.sees("#decision .sign", "Signature")
-		if n := b.printedPages(); n != 2 {
-			b.t.Errorf("the rehearsal prints on %d pages", n)
+	b.Run("the other pages", func(b *browsertest.Browser) {
+		b.Visit(b.Open(plain["baseline"]) + siblingVector)
+		b.Sees(".chosen", "1 row not shown")
+		b.Open(plain["diff"])
+		b.Sees("h1", "REGRESSED")
+		b.FitsAPhone()
+		b.Click(".finding .button")
+		b.Sees(".chosen", "corrupt")
+		b.Open(plain["trend"])
+		b.Sees("h1", fmt.Sprintf("%d findings appeared", len(r.Findings)))
+		b.FitsAPhone()
+		b.Open(plain["rehearsal"])
+		b.Sees("h1", "NO-GO")
+		b.FitsAPhone()
+		b.Sees("#decision", "Who must act")
+		b.Sees("#decision .sign", "Signature")
+		if n := b.PrintedPages(); n != 2 {
+			b.T.Errorf("the rehearsal prints on %d pages", n)
 		}
 	})
 
-	b.run("markup in a value runs no script", func(b *browser) {
-		r, h := reporttest.MarkedUp(b.t)
+	b.Run("markup in a value runs no script", func(b *browsertest.Browser) {
+		r, h := reporttest.MarkedUp(b.T)
 		inert := func() {
-			b.until("window.ran === undefined && document.images.length === 0 && document.scripts.length <= 1")
+			b.Until("window.ran === undefined && document.images.length === 0 && document.scripts.length <= 1")
 		}
 		marked := pages(r, h, reporttest.Markup)
 		for _, render := range marked {
-			b.open(render)
-			b.sees("main", "<img src=x onerror=window.ran=1>")
+			b.Open(render)
+			b.Sees("main", "<img src=x onerror=window.ran=1>")
 			inert()
 		}
-		b.visit(b.open(marked["run"]) + siblingVector)
-		b.sees(".chosen .rows td", "<script>window.ran=1</script>")
+		b.Visit(b.Open(marked["run"]) + siblingVector)
+		b.Sees(".chosen .rows td", "<script>window.ran=1</script>")
 		inert()
 		for _, fragment := range []string{"#cells=&finding=", "#cells=onerror&x=", "#cell="} {
-			b.eval("location.hash = arguments[0]", fragment+url.QueryEscape(reporttest.Markup))
-			b.sees("#cells, #case", "<img src=x")
+			b.Eval("location.hash = arguments[0]", fragment+url.QueryEscape(reporttest.Markup))
+			b.Sees("#cells, #case", "<img src=x")
 			inert()
 		}
 	})
@@ -165,16 +166,16 @@ func large(t testing.TB, cells int) (*results.Results, *history.History) {
 func BenchmarkOpen50000Cells(t *testing.B) {
 	r, h := large(t, 50_000)
 	began := time.Now()
-	address, size := save(t, func(w io.Writer) error { return Run(w, r, h) })
-	rendering, b := time.Since(began), startBrowser(t)
+	address, size := browsertest.Save(t, func(w io.Writer) error { return Run(w, r, h) })
+	rendering, b := time.Since(began), browsertest.Start(t)
 	var took [3]time.Duration
 	var busy [3]float64
 	for t.Loop() {
 		for i, view := range [][2]string{{"", "overview"}, {"#cells=", "cells"}, {siblingVector, "case"}} {
 			began := time.Now()
-			busy[i] += b.busySeconds(func() {
-				b.visit(address + view[0])
-				b.until("document.body.dataset.view === arguments[0]", view[1])
+			busy[i] += b.BusySeconds(func() {
+				b.Visit(address + view[0])
+				b.Until("document.body.dataset.view === arguments[0]", view[1])
 			})
 			took[i] += time.Since(began)
 		}

@@ -1,6 +1,7 @@
 //go:build integration
 
-package html
+// Package browsertest opens pages in a headless Chromium, for tests.
+package browsertest
 
 import (
 	"bufio"
@@ -19,16 +20,17 @@ import (
 	"time"
 )
 
-// browser is a headless Chromium, driven through WebDriver.
-type browser struct {
-	t       testing.TB
+// Browser is a headless Chromium, driven through WebDriver.
+type Browser struct {
+	T       testing.TB
 	session string
 }
 
 // WebDriver's codes for keys.
-const enter, escape, arrowRight = "\uE007", "\uE00C", "\uE014"
+const Enter, Escape, ArrowRight = "\uE007", "\uE00C", "\uE014"
 
-func startBrowser(t testing.TB) *browser {
+// Start skips the test if there is no browser, except in CI.
+func Start(t testing.TB) *Browser {
 	t.Helper()
 	if _, err := exec.LookPath("chromedriver"); err != nil && os.Getenv("CI") == "true" {
 		t.Fatal("CI needs chromedriver on PATH")
@@ -41,7 +43,7 @@ func startBrowser(t testing.TB) *browser {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _, _ = driver.Process.Kill(), driver.Wait() })
-	b := &browser{t: t}
+	b := &Browser{T: t}
 	for lines := bufio.NewScanner(output); b.session == "" && lines.Scan(); {
 		if port := regexp.MustCompile(`successfully on port (\d+)`).FindStringSubmatch(lines.Text()); port != nil {
 			b.session = "http://127.0.0.1:" + port[1] + "/session"
@@ -69,39 +71,39 @@ func startBrowser(t testing.TB) *browser {
 
 type object = map[string]any
 
-func (b *browser) post(path string, body object) any { return b.call(http.MethodPost, path, body) }
+func (b *Browser) post(path string, body object) any { return b.call(http.MethodPost, path, body) }
 
-func (b *browser) call(method, path string, body object) any {
-	b.t.Helper()
+func (b *Browser) call(method, path string, body object) any {
+	b.T.Helper()
 	data, _ := json.Marshal(body)
 	request, err := http.NewRequest(method, b.session+path, bytes.NewReader(data))
 	if err != nil {
-		b.t.Fatal(err)
+		b.T.Fatal(err)
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		b.t.Fatal(err)
+		b.T.Fatal(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	var answer struct{ Value any }
 	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil || response.StatusCode != http.StatusOK {
-		b.t.Fatalf("%s %v: %v %.400s", path, body, err, fmt.Sprint(answer.Value))
+		b.T.Fatalf("%s %v: %v %.400s", path, body, err, fmt.Sprint(answer.Value))
 	}
 	return answer.Value
 }
 
-// run runs a subtest in the same browser, and fails it on any error or blocked request in the console.
-func (b *browser) run(name string, test func(b *browser)) {
-	b.t.(*testing.T).Run(name, func(t *testing.T) {
-		test(&browser{t, b.session})
+// Run runs a subtest in the same browser, and fails it on any error or blocked request in the console.
+func (b *Browser) Run(name string, test func(b *Browser)) {
+	b.T.(*testing.T).Run(name, func(t *testing.T) {
+		test(&Browser{t, b.session})
 		if log := b.post("/se/log", object{"type": "browser"}).([]any); len(log) > 0 {
 			t.Errorf("the console has %v", log)
 		}
 	})
 }
 
-// save renders a page to a file, and returns its address and size.
-func save(t testing.TB, render func(io.Writer) error) (address string, size int) {
+// Save renders a page to a file, and returns its address and size.
+func Save(t testing.TB, render func(io.Writer) error) (address string, size int) {
 	t.Helper()
 	var text bytes.Buffer
 	path := filepath.Join(t.TempDir(), "page.html")
@@ -114,50 +116,56 @@ func save(t testing.TB, render func(io.Writer) error) (address string, size int)
 	return (&url.URL{Scheme: "file", Path: path}).String(), text.Len()
 }
 
-func (b *browser) visit(address string) {
+func (b *Browser) Visit(address string) {
 	b.post("/url", object{"url": "about:blank"})
 	b.post("/url", object{"url": address})
 }
 
-func (b *browser) open(render func(io.Writer) error) string {
-	address, _ := save(b.t, render)
-	b.visit(address)
+// VisitFile opens a page that a command has written.
+func (b *Browser) VisitFile(path string) { b.Visit((&url.URL{Scheme: "file", Path: path}).String()) }
+
+// Back presses the browser's button.
+func (b *Browser) Back() { b.post("/back", object{}) }
+
+func (b *Browser) Open(render func(io.Writer) error) string {
+	address, _ := Save(b.T, render)
+	b.Visit(address)
 	return address
 }
 
-func (b *browser) eval(expression string, args ...any) any {
+func (b *Browser) Eval(expression string, args ...any) any {
 	return b.post("/execute/sync", object{"script": "return " + expression, "args": append([]any{}, args...)})
 }
 
-// until waits for an expression to hold.
-func (b *browser) until(expression string, args ...any) {
-	b.t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); b.eval("!!("+expression+")", args...) != true; time.Sleep(20 * time.Millisecond) {
+// Until waits for an expression to hold.
+func (b *Browser) Until(expression string, args ...any) {
+	b.T.Helper()
+	for deadline := time.Now().Add(30 * time.Second); b.Eval("!!("+expression+")", args...) != true; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			b.t.Fatalf("never held: %s %q\n%.500q", expression, args, b.eval("document.body.innerText"))
+			b.T.Fatalf("never held: %s %q\n%.500q", expression, args, b.Eval("document.body.innerText"))
 		}
 	}
 }
 
-// sees waits until a visible element shows a text.
-func (b *browser) sees(selector, text string) {
-	b.t.Helper()
-	b.until(
+// Sees waits until a visible element shows a text.
+func (b *Browser) Sees(selector, text string) {
+	b.T.Helper()
+	b.Until(
 		"[...document.querySelectorAll(arguments[0])].some(e => e.checkVisibility() && e.textContent.includes(arguments[1]))",
 		selector,
 		text,
 	)
 }
 
-func (b *browser) element(selector string) string {
+func (b *Browser) element(selector string) string {
 	found := b.post("/element", object{"using": "css selector", "value": selector}).(object)
 	return "/element/" + found["element-6066-11e4-a52e-4f735466cecf"].(string)
 }
 
-func (b *browser) click(selector string) { b.post(b.element(selector)+"/click", object{}) }
+func (b *Browser) Click(selector string) { b.post(b.element(selector)+"/click", object{}) }
 
-// press types wherever the focus is.
-func (b *browser) press(keys string) {
+// Press types wherever the focus is.
+func (b *Browser) Press(keys string) {
 	var actions []object
 	for _, key := range keys {
 		actions = append(
@@ -169,25 +177,25 @@ func (b *browser) press(keys string) {
 	b.post("/actions", object{"actions": []object{{"type": "key", "id": "keys", "actions": actions}}})
 }
 
-func (b *browser) devTools(command string, params object) any {
+func (b *Browser) devTools(command string, params object) any {
 	return b.post("/goog/cdp/execute", object{"cmd": command, "params": params})
 }
 
-// fitsAPhone fails if a narrow screen would have to scroll the whole page sideways.
-func (b *browser) fitsAPhone() {
-	b.t.Helper()
+// FitsAPhone fails if a narrow screen would have to scroll the whole page sideways.
+func (b *Browser) FitsAPhone() {
+	b.T.Helper()
 	b.devTools(
 		"Emulation.setDeviceMetricsOverride",
 		object{"width": 380, "height": 800, "deviceScaleFactor": 1, "mobile": false},
 	)
-	if width := b.eval("document.documentElement.scrollWidth").(float64); width > 380 {
-		b.t.Errorf("the page is %v pixels wide on a screen of 380", width)
+	if width := b.Eval("document.documentElement.scrollWidth").(float64); width > 380 {
+		b.T.Errorf("the page is %v pixels wide on a screen of 380", width)
 	}
 	b.devTools("Emulation.clearDeviceMetricsOverride", object{})
 }
 
-// busySeconds returns the processor time of the page's main thread, which other work on the machine hardly changes.
-func (b *browser) busySeconds(load func()) float64 {
+// BusySeconds returns the processor time of the page's main thread, which other work on the machine hardly changes.
+func (b *Browser) BusySeconds(load func()) float64 {
 	b.devTools("Performance.enable", object{"timeDomain": "threadTicks"})
 	defer b.devTools("Performance.disable", object{})
 	load()
@@ -196,11 +204,11 @@ func (b *browser) busySeconds(load func()) float64 {
 			return metric["value"].(float64)
 		}
 	}
-	b.t.Fatal("the browser reports no TaskDuration")
+	b.T.Fatal("the browser reports no TaskDuration")
 	return 0
 }
 
-func (b *browser) printedPages() int {
+func (b *Browser) PrintedPages() int {
 	pdf, _ := base64.StdEncoding.DecodeString(b.post("/print", object{}).(string))
 	return len(regexp.MustCompile(`/Type\s*/Page\b`).FindAll(pdf, -1))
 }
