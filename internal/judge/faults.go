@@ -15,9 +15,18 @@ func faults(r *results.Results, entries []known.Entry) (all []results.Fault) {
 			if !entry.Covers(engine.ID) {
 				continue
 			}
+			same := slices.DeleteFunc(slices.Clone(entries), func(other known.Entry) bool {
+				return other.ID != entry.ID || !other.Covers(engine.ID)
+			})
 			f := results.Fault{
-				Engine: engine.ID, ID: entry.ID, About: entry.About, Outcome: entry.Outcome,
-				Work: entry.Work(), When: entry.When(), Special: entry.Special(), FixedIn: entry.FixedIn[engine.ID],
+				Engine:  engine.ID,
+				ID:      entry.ID,
+				About:   entry.About,
+				Outcome: entry.Outcome,
+				Work:    entry.Work(),
+				When:    known.When(same...),
+				Special: entry.Special(),
+				FixedIn: entry.FixedIn[engine.ID],
 			}
 			i := slices.IndexFunc(
 				all,

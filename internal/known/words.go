@@ -1,6 +1,7 @@
 package known
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -55,12 +56,34 @@ var stateWords = map[string]string{
 	vocab.KeepsRunning:        "a job that keeps running across the upgrade",
 }
 
-// When words the trigger, as in "a read, with a uuid column".
-func (e *Entry) When() string {
-	t, work := e.Trigger, "any work"
-	if len(e.Work()) > 0 {
-		work = prose.Either(e.Work())
+// When says in plain words each way to meet a fault, given its entries.
+func When(entries ...Entry) string {
+	var order []string
+	work := map[string][]string{}
+	for _, e := range entries {
+		with := e.Trigger.words()
+		earlier, seen := work[with]
+		if !seen {
+			order = append(order, with)
+		}
+		if len(e.Work()) == 0 || seen && earlier == nil {
+			work[with] = nil
+			continue
+		}
+		for _, operation := range e.Work() {
+			if !slices.Contains(work[with], operation) {
+				work[with] = append(work[with], operation)
+			}
+		}
 	}
+	for i, with := range order {
+		order[i] = cmp.Or(prose.Either(work[with]), "any work") + with
+	}
+	return strings.Join(order, "; or ")
+}
+
+// words says what the trigger takes besides the work, as the end of a sentence.
+func (t Trigger) words() string {
 	var with []string
 	if column := "a column of type " + prose.Either(vocab.Names(t.Types)); len(t.Types) > 0 && len(t.Within) > 0 {
 		with = append(with, column+" inside a "+prose.Either(vocab.Names(t.Within)))
@@ -78,7 +101,7 @@ func (e *Entry) When() string {
 		with = append(with, "files that "+prose.Either(slices.Sorted(maps.Keys(t.WrittenBy)))+" wrote")
 	}
 	if len(with) == 0 {
-		return work
+		return ""
 	}
-	return work + ", with " + prose.List(with)
+	return ", with " + prose.List(with)
 }

@@ -77,7 +77,7 @@ func TestATitleDescribesEveryCell(t *testing.T) {
 		r,
 		f,
 	)
-	if title != "e@1's delete and merge brought back deleted rows or lost rows" ||
+	if title != "e@1's delete or merge brought back deleted rows or lost rows" ||
 		v2 != "v2 fails too in 1 of 2 cells" {
 		t.Errorf("%s; %s", title, v2)
 	}

@@ -54,7 +54,7 @@ func Title(r *results.Results, f results.Finding) string {
 	if s.cells <= 1 {
 		return f.Summary
 	}
-	return fmt.Sprintf("%s's %s %s", f.Engine, prose.List(s.operations), prose.Either(s.effects))
+	return fmt.Sprintf("%s's %s %s", f.Engine, prose.Either(s.operations), prose.Either(s.effects))
 }
 
 // OnV2Of says how all of a finding's cells fare on v2.

@@ -101,9 +101,9 @@ func (t *Terminal) cards(cards []report.Card) {
 	for _, card := range cards {
 		var ratings []string
 		for _, work := range card.Work {
-			ratings = append(ratings, work.Kind+" "+string(work.Rating))
+			ratings = append(ratings, work.Kind+": "+string(work.Rating))
 		}
-		lines = append(lines, fmt.Sprintf("%s: %s (%s)", card.ID, strings.Join(ratings, "; "), card.Count()))
+		lines = append(lines, fmt.Sprintf("%s (%s). %s", card.ID, card.Count(), strings.Join(ratings, "; ")))
 	}
 	t.list("Ordinary work on v3; report.html has the special cases", lines)
 }
