@@ -14,12 +14,14 @@ line=${BASH_REMATCH[1]}.${BASH_REMATCH[2]}
 java=21 scala=2.13
 ((BASH_REMATCH[1] >= 4)) || java=17 scala=2.12
 
-# fetch_near GROUP:ARTIFACT VERSION: a jar that has no part in how tables are read or written.
-# Where a repository lacks the version, an earlier patch of it will do.
+# fetch_near GROUP:ARTIFACT VERSION [LOWEST-PATCH]: a jar that has no part in how tables are read or written.
+# Where a repository lacks the version, the nearest patch of it will do.
 fetch_near() {
-  local patch
+  local distance patch
   fetch_jar "$1:$2" && return
-  for ((patch = ${2##*.} - 1; patch >= 0; patch--)); do
+  for distance in -1 1 -2 2 -3 3; do
+    patch=$((${2##*.} + distance))
+    ((patch >= ${3:-0})) || continue
     step "trying $1:${2%.*}.$patch instead"
     fetch_jar "$1:${2%.*}.$patch" && return
   done
@@ -44,7 +46,8 @@ fi
 shopt -s nullglob
 mv "$ICETRIAL_PREFIX"/package/{,site-packages/,lib/python*/site-packages/}pyspark/jars/*.jar "$ICETRIAL_PREFIX/lib"
 rm -rf "$ICETRIAL_PREFIX/package"
-[ -e "$ICETRIAL_PREFIX/lib/spark-connect_$scala-$spark.jar" ] || fetch_near "org.apache.spark:spark-connect_$scala" "$spark"
+# The Connect server of 3.5.1 does not start on a later Spark, which lacks a class of Guava's that it needs.
+[ -e "$ICETRIAL_PREFIX/lib/spark-connect_$scala-$spark.jar" ] || fetch_near "org.apache.spark:spark-connect_$scala" "$spark" 2
 
 step "archiving classes for a quick start"
 compile Launcher.java Warmup.java
