@@ -151,7 +151,6 @@ source:
 tables: [audited.orders]
 needs: [deletion-vectors]
 consumers: [{name: cluster, engine: ansi-sql, does: [read, insert, delete, update, merge], probes: [read, insert, delete, update, merge]}]
-waivers: [{for: "untested:built-in", name: A. Tester, reason: They have tests of their own., expires: 2999-01-01}]
 `, attached.Catalog.URL, attached.Catalog.Token, store.Endpoint, store.AccessKey, store.SecretKey))
 	wantProbe(
 		t,
@@ -159,7 +158,6 @@ waivers: [{for: "untested:built-in", name: A. Tester, reason: They have tests of
 		"The team supplied probe",
 		"rehearse",
 		inventory,
-		"--no-built-in",
 		"--runtime",
 		"process",
 		"--out",

@@ -25,6 +25,8 @@ type Bench struct {
 	OnlyV2 bool
 	// NoDeletes skips delete and update, for a writer that has neither.
 	NoDeletes bool
+	// NoShapes skips geometry and geography, which Spark has from Iceberg 1.12 on.
+	NoShapes bool
 }
 
 func newBench(t *testing.T, catalog, warehouse string, engines map[string]harness.Engine) *Bench {

@@ -97,6 +97,9 @@ func EdgeValues(t *testing.T, b *Bench, writer string) {
 			continue
 		}
 		t.Run(group.name, func(t *testing.T) {
+			if group.name == "shapes" && b.NoShapes {
+				t.Skip("this version has no geometry")
+			}
 			schema, all := edgeTable(t, group.columns)
 			creator := writer
 			if group.creator != "" {
