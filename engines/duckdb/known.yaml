@@ -106,6 +106,37 @@ failures:
     trigger: {operations: [read-lineage]}
     seen: {scenario: several-files-one-commit, step: 8}
 
+  - id: stores-wrong-row-id
+    about: When an update's filter skips some files of a manifest, the updated row is stored with another row's _row_id.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [update]
+    rules: [row-id-unique, lineage-new-row-null]
+    scenarios: [update-in-later-file]
+    seen: {scenario: update-in-later-file, step: 5}
+
+  - id: stores-wrong-row-id
+    about: When a merge's keys skip some files of a manifest, the updated row is stored with another row's _row_id.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [merge]
+    rules: [row-id-unique, lineage-new-row-null]
+    scenarios: [merge-in-later-file]
+    seen: {scenario: merge-in-later-file, step: 5}
+
+  - id: fixed-becomes-binary
+    about: A change to the schema turns a fixed column into binary, after which other engines cannot read the table.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: wrong-metadata
+    operations: [add-column, drop-column, rename-column, widen-column, set-default]
+    rules: [promotion-allowed]
+    error: 'binary.*not .*fixed'
+    trigger: {types: [fixed]}
+    seen: {scenario: rename-beside-fixed, step: 4}
+
   - id: equality-crosses-partitions
     about: An equality delete is applied in other partitions than its own.
     versions: ["1.5.5"]

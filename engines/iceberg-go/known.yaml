@@ -154,7 +154,7 @@ failures:
     seen: {scenario: widen-columns, step: 12}
 
   - id: date-defaults
-    about: It cannot read a column whose default is a date or a timestamp.
+    about: It cannot read a column whose default is a date, a time or a timestamp.
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
@@ -164,7 +164,7 @@ failures:
     seen: {scenario: defaults-of-many-types, step: 9}
 
   - id: date-defaults
-    about: It cannot read a column whose default is a date or a timestamp.
+    about: It cannot read a column whose default is a date, a time or a timestamp.
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
@@ -172,6 +172,26 @@ failures:
     error: 'unsupported write-default value type string for numeric iceberg type'
     trigger: {types: [timestamp], states: [default-values]}
     seen: {scenario: timestamp-default, step: 6}
+
+  - id: date-defaults
+    about: It cannot read a column whose default is a date, a time or a timestamp.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'unsupported write-default value type string for numeric iceberg type'
+    trigger: {types: [time], states: [default-values]}
+    seen: {scenario: time-default, step: 6}
+
+  - id: date-defaults
+    about: It cannot read a column whose default is a date, a time or a timestamp.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'unsupported write-default value type string for numeric iceberg type'
+    trigger: {types: [timestamp_ns], states: [default-values]}
+    seen: {scenario: nanosecond-default, step: 6}
 
   - id: decimal-defaults
     about: It sends a decimal default in a form that the catalog cannot parse.

@@ -201,3 +201,12 @@ failures:
     catalogs: [hive, glue, sql]
     error: 'Writing V3 is not yet supported'
     seen: {scenario: shared-puffin-expiry, step: 9}
+
+  - id: no-nanosecond-defaults
+    about: It cannot read a nanosecond timestamp column that has a default.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot deserialize bytes, type timestamp(tz)?_ns not supported'
+    trigger: {types: [timestamp_ns], states: [default-values]}
+    seen: {scenario: nanosecond-default, step: 6}

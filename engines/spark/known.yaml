@@ -315,6 +315,15 @@ failures:
     trigger: {types: [unknown]}
     seen: {scenario: unknown-values, step: 2}
 
+  - id: decimal-defaults
+    about: It cannot read a file that stores a decimal column which has a default.
+    versions: ["*+1.11.0"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot cast default value to (int|long|fixed)'
+    trigger: {types: [decimal], states: [default-values]}
+    seen: {scenario: decimal-default-stored, step: 7}
+
   - id: drops-row-lineage
     about: Where it writes the metadata file itself, any commit to a v3 table drops the next row id, and other engines can no longer open it.
     versions: ["*+1.8.1"]

@@ -271,3 +271,12 @@ failures:
     scenarios: ["first-*-against-insert"]
     trigger: {states: [row-ids-unassigned, keeps-running]}
     seen: {scenario: first-delete-against-insert, step: 4}
+
+  - id: no-nanosecond-defaults
+    about: It cannot add or read a nanosecond timestamp column that has a default.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported default value type: (timestamp\(9\)|timestamp(tz)?_ns)'
+    trigger: {types: [timestamp_ns], states: [default-values]}
+    seen: {scenario: nanosecond-default, step: 6}
