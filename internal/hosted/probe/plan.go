@@ -71,7 +71,10 @@ func New(ctx context.Context, t *lake.Table, r Request) (*Probe, error) {
 		return nil, fmt.Errorf("%w, so no answer could be called right: %s", ErrDamaged, audited.Findings[i])
 	}
 	if !audited.RowsChecked {
-		return nil, fmt.Errorf("%w: the copy has files that are encrypted or not Parquet", lake.ErrRowsNotChecked)
+		return nil, fmt.Errorf(
+			"%w: the copy has files that are encrypted, or in a form that icetrial cannot decode",
+			lake.ErrRowsNotChecked,
+		)
 	}
 	c, err := open(ctx, t)
 	if err != nil {
