@@ -17,7 +17,7 @@ versions:
     shows: [binary-partition, date-promotion, default-filter, deletes-with-collections, fixed-partition, late-sequence-number, manifests-renumber-rows, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown, one-row-id-per-file, uuid-filter]
     passes: [delete-lands-late, merge-renumbers-rows, vector-per-task]
   - version: "3.5.5+1.11.0"
-    shows: [date-promotion, default-filter, fixed-partition, late-sequence-number, manifests-renumber-rows, nested-equality, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, one-row-id-per-file, uuid-filter]
+    shows: [date-promotion, decimal-defaults, default-filter, fixed-partition, late-sequence-number, manifests-renumber-rows, nested-equality, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, one-row-id-per-file, uuid-filter]
     passes: [binary-partition, delete-lands-late, deletes-with-collections, merge-renumbers-rows, no-unknown, vector-per-task]
   - version: "3.5.5+1.12.0"
     shows: [date-promotion, fixed-partition, nested-equality, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown-promotion, uuid-filter]
@@ -27,4 +27,4 @@ versions:
     passes: [one-row-id-per-parquet-file]
   - version: "4.1.2+1.12.0"
     shows: [date-promotion, fixed-partition, nested-equality, nested-variant-projection, no-changelog-with-deletes, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-shredded-variants, no-time, no-unknown-promotion, retry-renumbers-rows, rle-booleans, stale-v2-delete, uuid-filter, uuid-partition-order]
-    passes: [binary-partition, default-filter, delete-lands-late, deletes-with-collections, late-sequence-number, manifests-renumber-rows, merge-renumbers-rows, no-unknown, one-row-id-per-file, one-row-id-per-parquet-file, vector-per-task]
+    passes: [binary-partition, decimal-defaults, default-filter, delete-lands-late, deletes-with-collections, late-sequence-number, manifests-renumber-rows, merge-renumbers-rows, no-unknown, one-row-id-per-file, one-row-id-per-parquet-file, vector-per-task]
