@@ -76,6 +76,12 @@ func When(entries ...Entry) string {
 			}
 		}
 	}
+	if plain, ok := work[""]; ok {
+		// What an ordinary table meets anyway needs no second mention.
+		order = slices.DeleteFunc(order, func(with string) bool {
+			return with != "" && (plain == nil || slices.Equal(work[with], plain))
+		})
+	}
 	for i, with := range order {
 		order[i] = cmp.Or(prose.Either(work[with]), "any work") + with
 	}
@@ -93,6 +99,8 @@ func (t Trigger) words() string {
 	for _, state := range t.States {
 		if stateWords[state] != "" {
 			with = append(with, stateWords[state])
+		} else if kind, ok := strings.CutPrefix(state, vocab.PartitionedBy("")); ok {
+			with = append(with, "a partition column of type "+kind)
 		} else {
 			with = append(with, strings.ReplaceAll(state, "-", " "))
 		}
