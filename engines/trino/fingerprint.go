@@ -56,6 +56,7 @@ func word(t table.Type, value string) string {
 func ticks(t table.Type, value string) string {
 	seconds := "date_diff('second', TIMESTAMP '1970-01-01 00:00:00 UTC', " + value + ")"
 	perSecond := int64(time.Second / column.Tick(t.Kind))
-	return fmt.Sprintf("%s * %d + CAST(to_unixtime(date_add('second', -%[1]s, %[3]s)) * %[2]d AS bigint)",
-		seconds, perSecond, value)
+	// The days go first, because Trino 476 cannot add more seconds than an int holds.
+	rest := fmt.Sprintf("date_add('second', -(%s %% 86400), date_add('day', -(%[1]s / 86400), %s))", seconds, value)
+	return fmt.Sprintf("%s * %d + CAST(to_unixtime(%s) * %[2]d AS bigint)", seconds, perSecond, rest)
 }
