@@ -51,6 +51,16 @@ failures:
     trigger: {types: [time]}
     seen: {scenario: time-values, step: 6}
 
+  - id: no-time
+    about: It cannot add a time column.
+    versions: ["4.1.2+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [add-column]
+    error: UNSUPPORTED_TIME_TYPE
+    trigger: {types: [time], states: [default-values]}
+    seen: {scenario: time-default, step: 4}
+
   - id: nested-variant-projection
     about: A statement that needs none of the nested columns fails on a table with a nested variant.
     versions: ["4.1.2+1.12.0"]

@@ -277,6 +277,16 @@ failures:
     versions: ["483"]
     outcome: refused
     symptom: error
-    error: 'Unsupported default value type: (timestamp\(9\)|timestamp(tz)?_ns)'
+    operations: [add-column]
+    error: 'Unsupported default value type: timestamp\(9\)'
+    trigger: {types: [timestamp_ns], states: [default-values]}
+    seen: {scenario: nanosecond-default, step: 4}
+
+  - id: no-nanosecond-defaults
+    about: It cannot add or read a nanosecond timestamp column that has a default.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported default value type: timestamp(tz)?_ns'
     trigger: {types: [timestamp_ns], states: [default-values]}
     seen: {scenario: nanosecond-default, step: 6}
