@@ -56,7 +56,15 @@ func TestPagesOfRealRuns(t *testing.T) {
 		line, out := b.Eval(`byId("repeat").textContent`).(string), t.TempDir()
 		shell := command(t)
 		shell.Path = "/bin/sh"
-		shell.Args = []string{"sh", "-c", `"$0"` + strings.TrimPrefix(line, "icetrial") + ` "$@"`, binary, "--out", out}
+		shell.Args = []string{
+			"sh",
+			"-c",
+			`"$0"` + strings.TrimPrefix(line, "icetrial") + ` "$@"`,
+			binary,
+			"--runtime=process",
+			"--out",
+			out,
+		}
 		again := finish(b.T, shell, 0)
 		same := func(c results.Cell) bool {
 			return c.ID == id && c.Outcome == results.Corrupt && c.Known == "repeated-row-ids"
