@@ -184,9 +184,7 @@ func (d *decision) writers() []inventory.Consumer {
 
 // running returns the consumers that may make a snapshot at any moment of the upgrade.
 func (d *decision) running() []inventory.Consumer {
-	return slices.DeleteFunc(d.writers(), func(c inventory.Consumer) bool {
-		return !c.KeepsRunning || !slices.ContainsFunc(c.Changes(), vocab.MakesSnapshot)
-	})
+	return slices.DeleteFunc(d.writers(), func(c inventory.Consumer) bool { return !c.MayCommitFirst() })
 }
 
 func (d *decision) paused(consumers []inventory.Consumer) []inventory.Consumer {

@@ -39,9 +39,7 @@ func (g *generator) races() {
 // That can befall a job that keeps running, and a condition's commit beside such a job. The runbook holds back the
 // rest.
 func (g *generator) racesToBeFirst() {
-	running := slices.DeleteFunc(g.keepsRunning(), func(c inventory.Consumer) bool {
-		return !slices.ContainsFunc(c.Changes(), vocab.MakesSnapshot)
-	})
+	running := slices.DeleteFunc(g.keepsRunning(), func(c inventory.Consumer) bool { return !c.MayCommitFirst() })
 	if g.Version >= 3 || len(running) == 0 {
 		return
 	}

@@ -149,3 +149,8 @@ func (inv *Inventory) NeedsLineage() bool {
 	return slices.Contains(inv.Needs, vocab.RowLineage) ||
 		slices.ContainsFunc(inv.Everyone(), func(c Consumer) bool { return c.Declares(vocab.ReadLineage) })
 }
+
+// MayCommitFirst reports whether it may make a snapshot at any moment of the upgrade, and so the first one on v3.
+func (c Consumer) MayCommitFirst() bool {
+	return c.KeepsRunning && slices.ContainsFunc(c.Changes(), vocab.MakesSnapshot)
+}
