@@ -98,7 +98,31 @@ var limits = []struct{ engine, test, symptom, why string }{
 		"this version has no|in this version, ",
 		"the older release lacks the call",
 	},
+	{
+		`pyiceberg@0\.[89]\.`,
+		"StructFields",
+		`No match for FieldRef\.Name\(code\)`,
+		"it cannot filter on a struct's field",
+	},
+	{`pyiceberg@0\.[89]\.`, "/schema/", "unpack requires a buffer of 8 bytes", "it cannot filter on a widened column"},
+	{`pyiceberg@0\.9\.`, `decimal\(4,2\)`, "Unexpected physical type FIXED_LEN", "it cannot write a short decimal"},
+	{`pyiceberg@0\.8\.`, "Lineage", "does not match any of the expected tags: 1, 2", "it cannot load a v3 table"},
+	{`pyiceberg@0\.8\.`, "repartition", "Not all partition types are supported", "it cannot write to buckets"},
+	{`iceberg-go@0\.6\.`, "branch", `branch "side" has changed`, "it expects a branch to be where main is"},
+	{
+		`iceberg-go@0\.6\.`,
+		"StructFields",
+		"could not bind reference 'code'|the adapter did not answer: EOF",
+		"it cannot filter on a struct's field, and a delete that does so ends the process",
+	},
 
+	{"clickhouse|daft", "defaults", `^got \["2021-01-01"\] \[null\]`, "it ignores initial defaults"},
+	{
+		"clickhouse",
+		"StructFields.*equality-delete",
+		`Not found column who\.code in block`,
+		"ClickHouse reads no equality delete on a struct's field",
+	},
 	{"clickhouse", "list<|map<|struct<", `^got `, "ClickHouse has no null array, map or tuple"},
 	{"clickhouse", "variant", `^got .*,true\]}"\] \["1"`, "ClickHouse drops an empty object"},
 	{
@@ -109,12 +133,14 @@ var limits = []struct{ engine, test, symptom, why string }{
 	},
 	{"clickhouse|polars", "branch", "cannot name a branch", "it has no branches"},
 	{"polars", "geometry|geography", "data type mismatch", "Polars expects plain bytes"},
+	{"daft", "list<uuid>", "ArrowNotImplementedError: extension", "Daft fails on the statistics of a nested uuid"},
 	{"daft", "upgrade", "puffin is not a valid parquet file", "Daft reads no deletion vectors"},
 }
 
-// limitOf never excuses a fault of the adapter's own.
+// limitOf never excuses a fault that the adapter reports as its own.
 func limitOf(test string, engine harness.Participant, err error, symptom string) string {
-	if err != nil && !errors.As(err, new(*harness.Refusal)) && !errors.Is(err, harness.ErrUnsupported) {
+	if err != nil && !errors.As(err, new(*harness.Refusal)) && !errors.Is(err, harness.ErrUnsupported) &&
+		!errors.Is(err, harness.ErrGone) {
 		return ""
 	}
 	matches := func(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }

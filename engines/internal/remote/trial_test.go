@@ -3,6 +3,7 @@
 package remote_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -96,6 +97,11 @@ func (tr *trial) insert(rows ...table.Row) {
 func (tr *trial) write(op table.Op) {
 	tr.Helper()
 	statement, err := tr.writer.Engine.Write(tr.Context(), tr.table, op)
+	if errors.Is(err, harness.ErrGone) {
+		if err := tr.writer.Restart(tr.Context()); err != nil {
+			tr.Fatal(err)
+		}
+	}
 	if err != nil {
 		if limit := limitOf(tr.Name(), tr.writer, err, err.Error()); limit != "" {
 			tr.Skip(limit)
