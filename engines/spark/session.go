@@ -37,7 +37,7 @@ func dial(at harness.Endpoint) (channel, error) {
 	}
 	sessions := new(continuity)
 	options := []grpc.DialOption{
-		grpc.WithUnaryInterceptor(sessions.unary), grpc.WithStreamInterceptor(sessions.stream),
+		grpc.WithUnaryInterceptor(sessions.unary), grpc.WithChainStreamInterceptor(holdBack, sessions.stream),
 		grpc.WithTransportCredentials(security), grpc.WithDisableRetry(), grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 	}

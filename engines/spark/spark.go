@@ -153,7 +153,7 @@ func (e *engine) Script(
 }
 
 func (e *engine) collect(ctx context.Context, session sql.SparkSession, statement string) ([]table.Row, error) {
-	frame, err := session.Sql(ctx, statement)
+	frame, err := lazyFrame(ctx, session, statement)
 	if err != nil {
 		return nil, e.failed(ctx, session, err)
 	}

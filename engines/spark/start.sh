@@ -28,6 +28,7 @@ spark.sql.geospatial.enabled=true
 spark.sql.adaptive.enabled=false
 spark.sql.artifact.isolation.enabled=false
 spark.broadcast.compress=false
+spark.broadcast.blockSize=128k
 spark.shuffle.compress=false
 spark.sql.ui.explainMode=simple
 spark.sql.ui.retainedExecutions=10
