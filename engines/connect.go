@@ -206,4 +206,9 @@ func (r *replaceable) Script(ctx context.Context, t table.Table, statements []ta
 
 func (r *replaceable) Hash() *fingerprint.Hash { return fingerprint.Of(*r.current.Load()) }
 
+func (r *replaceable) CountsByScan() bool {
+	scanner, ok := (*r.current.Load()).(interface{ CountsByScan() bool })
+	return ok && scanner.CountsByScan()
+}
+
 func (r *replaceable) Close() error { return (*r.current.Load()).Close() }

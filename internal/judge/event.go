@@ -253,6 +253,7 @@ func read(e *history.Event, r *history.Read) Judgement {
 	if rows.Outcome == results.Wrong {
 		rows.Symptom, rows.Diff = rowSymptom(r.Diff), r.Diff
 	}
+	rows.Detail = cmp.Or(rows.Detail, r.Note)
 	if r.Uncounted || r.Count.Failure != nil && r.Count.Failure.Kind == history.Unsupported {
 		return rows
 	}
@@ -269,7 +270,6 @@ func read(e *history.Event, r *history.Read) Judgement {
 	if asked && count.Outcome.Rank() < rows.Outcome.Rank() {
 		return count
 	}
-	rows.Detail = cmp.Or(rows.Detail, r.Note)
 	return rows
 }
 

@@ -121,6 +121,7 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 	if err != nil || event.Untested != "" {
 		return r.record(ctx, event, began, err)
 	}
+	read.Uncounted = read.Uncounted || s.countRepeats(e, t, q)
 	if f := read.Rows.Failure; !damaged && !read.Uncounted && (f == nil || f.Kind == history.Refusal) {
 		read.Count = r.count(ctx, e, t, q)
 	}
@@ -128,6 +129,14 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 		err = r.checkShared(ctx, s.facts)
 	}
 	return r.record(ctx, event, began, err)
+}
+
+// countRepeats reports that a count would make the very scan that has just given the rows.
+// A rehearsal asks for it all the same, as its runbook quotes the statement.
+func (s *facts) countRepeats(e *engine, t table.Table, q table.Query) bool {
+	scanner, ok := e.Engine.(interface{ CountsByScan() bool })
+	sameColumns := slices.EqualFunc(q.Columns, t.Columns, func(a, b table.Column) bool { return a.Name == b.Name })
+	return ok && scanner.CountsByScan() && sameColumns && s.origin == nil
 }
 
 // readRows asks for whole rows.

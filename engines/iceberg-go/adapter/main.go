@@ -70,7 +70,7 @@ func (b *backend) Info(context.Context) (adapter.Info, error) {
 	return adapter.Info{}, errors.New("the build records no version of iceberg-go")
 }
 
-var abilities = []string{"or-not", "overwrite-where", "compact-defaults"}
+var abilities = []string{"or-not", "overwrite-where", "compact-defaults", "count-by-scan"}
 
 func (b *backend) Write(ctx context.Context, t table.Table, op table.Op) (adapter.Result, error) {
 	s := b.begin(ctx, t)
