@@ -89,6 +89,11 @@ func Load(ctx context.Context, files Store, uri string) (*Table, error) {
 	if err != nil {
 		return nil, decode.Blame(uri, err)
 	}
+	return Parse(files, uri, data)
+}
+
+// Parse is Load for a metadata file whose bytes are at hand.
+func Parse(files Store, uri string, data []byte) (*Table, error) {
 	t, err := parseMetadata(data)
 	if err != nil {
 		return nil, decode.Blame(uri, err)

@@ -87,36 +87,32 @@ func (s *Stack) newTransport(tls *config.TLS) *http.Transport {
 	return transport
 }
 
-// check lists under the prefix, which is all that a narrow policy allows.
+// check lists under the prefix of an attached store, which is all that a narrow policy allows. It writes to ours, since
+// a store on a full disk still answers, and the engines whose writes it turns away would seem to be at fault.
 func (s Store) check(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, healthLimit)
 	defer cancel()
+	if !s.Attached {
+		// Replacing an object needs as much room as making one, so the probe can stay.
+		const size = 64 << 10
+		probe := s.Location() + "/icetrial-health/probe"
+		if err := s.Client.Put(ctx, probe, bytes.NewReader(make([]byte, size)), size); err != nil {
+			return fmt.Errorf("the store at %s takes no writes: %w", s.Endpoint, err)
+		}
+		return nil
+	}
 	if err := s.Client.CanList(ctx, s.Location()+"/icetrial-health/"); err != nil {
 		return fmt.Errorf("the store at %s cannot list %s: %w", s.Endpoint, s.Location(), err)
 	}
 	return nil
 }
 
-// checkRoom finds a full disk. A store on one still answers, and the engines
-// whose writes it turns away would seem to be at fault.
-func (s *Stack) checkRoom(ctx context.Context) error {
-	if s.run != nil {
-		if err := s.run.CheckRoom(); err != nil {
-			return err
-		}
-	}
-	if s.Store.Attached {
+// checkRoom finds a full disk under the services. In Docker, the store's may be another.
+func (s *Stack) checkRoom() error {
+	if s.run == nil {
 		return nil
 	}
-	// In Docker, the store's disk may be another than the cache's.
-	ctx, cancel := context.WithTimeout(ctx, healthLimit)
-	defer cancel()
-	const size = 64 << 10
-	probe := s.Store.Location() + "/icetrial-health/probe"
-	if err := s.Store.Client.Put(ctx, probe, bytes.NewReader(make([]byte, size)), size); err != nil {
-		return fmt.Errorf("the store at %s takes no writes: %w", s.Store.Endpoint, err)
-	}
-	return s.Store.Client.Remove(ctx, probe)
+	return s.run.CheckRoom()
 }
 
 func storeKeys(c config.Store) map[string]string {

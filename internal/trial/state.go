@@ -143,7 +143,7 @@ func (r *Runner) fork(ctx context.Context, s facts, changes map[string]string) (
 		err = r.Site.Register(ctx, s.name, location)
 	}
 	if err == nil {
-		s.files, err = lake.Load(ctx, r.Site.Store(), location)
+		s.files, err = lake.Parse(r.Site.Store(), location, metadata)
 	}
 	if err != nil {
 		return s, fmt.Errorf("cannot fork the table: %w", err)
