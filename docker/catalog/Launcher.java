@@ -27,7 +27,10 @@ import org.eclipse.jetty.servlet.ServletHolder;
  */
 public final class Launcher {
   public static void main(String[] args) throws Exception {
-    Map<String, String> env = System.getenv();
+    start(System.getenv()).join();
+  }
+
+  static Server start(Map<String, String> env) throws Exception {
     if (env.containsKey("ICETRIAL_CA_BUNDLE")) {
       trust(env.get("ICETRIAL_CA_BUNDLE"));
     }
@@ -66,7 +69,7 @@ public final class Launcher {
       e.printStackTrace();
       System.exit(1);
     }
-    server.join();
+    return server;
   }
 
   /** The store is the only server that the catalog calls, so its authorities are all that it needs. */

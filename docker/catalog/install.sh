@@ -9,4 +9,11 @@ maven --quiet dependency:copy "-Dartifact=org.apache.iceberg:iceberg-open-api:$I
   "-DoutputDirectory=$ICETRIAL_PREFIX" -Dmdep.stripVersion=true
 
 step "compiling the launcher"
-"$ICETRIAL_PREFIX/env/lib/jvm/bin/javac" -proc:none -cp "$ICETRIAL_PREFIX/iceberg-open-api.jar" -d "$ICETRIAL_PREFIX/classes" Launcher.java
+jdk="$ICETRIAL_PREFIX/env/lib/jvm/bin"
+"$jdk/javac" -proc:none -cp "$ICETRIAL_PREFIX/iceberg-open-api.jar" -d classes Launcher.java Warmup.java
+"$jdk/jar" --create --file "$ICETRIAL_PREFIX/launcher.jar" -C classes .
+
+step "archiving classes for a quick start"
+"$jdk/java" @jvm.args "-XX:ArchiveClassesAtExit=$ICETRIAL_PREFIX/classes.jsa" '-Xlog:cds*=off' "-Djava.io.tmpdir=$PWD" \
+  -cp "$ICETRIAL_PREFIX/launcher.jar:$ICETRIAL_PREFIX/iceberg-open-api.jar" Warmup ||
+  echo "the warm-up failed, so the catalog will start more slowly" >&2

@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 set -euo pipefail
 
-# The servlet would log a stack trace for every "no such table", which its reply holds anyway.
-exec "$ICETRIAL_PREFIX/env/lib/jvm/bin/java" -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.25 \
-  -XX:-UsePerfData "-Djava.io.tmpdir=$ICETRIAL_WORK" -Dorg.slf4j.simpleLogger.defaultLogLevel=warn \
-  -Dorg.slf4j.simpleLogger.log.org.apache.iceberg.rest.RESTCatalogServlet=off \
-  -cp "$ICETRIAL_PREFIX/classes:$ICETRIAL_PREFIX/iceberg-open-api.jar" Launcher
+flags=("@$ICETRIAL_SOURCE/jvm.args" "-XX:SharedArchiveFile=$ICETRIAL_PREFIX/classes.jsa" "-Djava.io.tmpdir=$ICETRIAL_WORK")
+exec "$ICETRIAL_PREFIX/env/lib/jvm/bin/java" "${flags[@]}" \
+  -cp "$ICETRIAL_PREFIX/launcher.jar:$ICETRIAL_PREFIX/iceberg-open-api.jar" Launcher
