@@ -37,7 +37,7 @@ type backend struct {
 
 // newBackend proves the extensions and the settings. It leaves the catalog alone, which may still be starting.
 func newBackend(ctx context.Context) (*backend, error) {
-	db, err := open(ctx, false)
+	db, err := open(ctx, false, "")
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ type pool struct {
 func (p *pool) take(ctx context.Context, t table.Table) (*database, error) {
 	db := p.takeIdle(t)
 	if db == nil {
-		opened, err := open(ctx, t.Cached, attach())
+		opened, err := open(ctx, t.Cached, skipSignatures, attach())
 		if err != nil {
 			return nil, err
 		}
@@ -80,12 +80,15 @@ func (p *pool) give(db *database, failure error) {
 // step is a statement that sets a database up. Only its purpose is ever shown, as it may hold a secret.
 type step struct{ purpose, sql string }
 
-func open(ctx context.Context, cached bool, more ...step) (*sql.DB, error) {
+// skipSignatures is for extensions that newBackend has checked. Hashing them is most of the cost of a new database.
+const skipSignatures = "&allow_unsigned_extensions=true"
+
+func open(ctx context.Context, cached bool, options string, more ...step) (*sql.DB, error) {
 	steps, err := setUp(cached)
 	if err != nil {
 		return nil, err
 	}
-	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false")
+	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false"+options)
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +114,7 @@ func setUp(cached bool) ([]step, error) {
 		)
 	}
 	settings := [][2]string{
+		{"allow_unsigned_extensions", "false"},
 		{"TimeZone", "UTC"},
 		// After a timeout DuckDB sends a request again, and a race holds a commit for a long time.
 		{"http_timeout", "3600"},

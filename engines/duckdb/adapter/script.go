@@ -13,7 +13,7 @@ import (
 // Script gives the statements a database of their own, so that their settings reach no other request.
 // It may not touch this machine's files.
 func (b *backend) Script(ctx context.Context, t table.Table, statements []table.Statement) (adapter.Result, error) {
-	db, err := open(ctx, false, attach(),
+	db, err := open(ctx, false, skipSignatures, attach(),
 		step{"turning extensions off", "SET GLOBAL autoload_known_extensions = false"},
 		step{"turning local files off", "SET GLOBAL disabled_filesystems = 'LocalFileSystem'"})
 	if err != nil {

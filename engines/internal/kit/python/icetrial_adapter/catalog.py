@@ -19,9 +19,9 @@ def identifier(table: Json) -> tuple[str, ...]:
 
 
 def connect(script: Script) -> None:
-    """Bind `catalog`, with the team's settings. Each request has its own, as a session is not safe across threads."""
+    """Bind `catalog`, with the team's settings. Hive's client is one Thrift connection, so each request has its own."""
     kind = os.environ.get("ICETRIAL_CATALOG_TYPE", "rest")
-    script.scope["catalog"] = _shared(kind) if kind in ("glue", "sql") else _open(kind)
+    script.scope["catalog"] = _open(kind) if kind == "hive" else _shared(kind)
 
 
 @cache

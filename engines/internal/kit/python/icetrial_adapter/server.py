@@ -1,5 +1,6 @@
 """The adapter protocol's server, as docs/adapters.md describes it."""
 
+import gc
 import hmac
 import json
 import os
@@ -98,4 +99,7 @@ def serve(engine: str, version: str, read: Reader, write: Writer | None = None, 
     class Server(ThreadingHTTPServer):
         request_queue_size = 128
 
+    # The libraries are loaded for good, so the collector need not look through them again.
+    gc.freeze()
+    gc.set_threshold(50000)
     Server((os.environ["ICETRIAL_HOST"], int(os.environ["ICETRIAL_PORT"])), Handler).serve_forever()
