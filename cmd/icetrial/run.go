@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -54,6 +55,8 @@ is safe: the last line counts the known silent faults, and --strict excuses none
 		if err != nil {
 			return err
 		}
+		// Scenarios keep little in memory, so the collector can run less often.
+		debug.SetGCPercent(300)
 		judged, err := run.Do(cmd.Context(), cmd.ErrOrStderr())
 		return conclude(cmd, judged, err)
 	}
