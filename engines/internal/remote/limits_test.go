@@ -108,12 +108,16 @@ var limits = []struct{ engine, test, symptom, why string }{
 	{`pyiceberg@0\.9\.`, `decimal\(4,2\)`, "Unexpected physical type FIXED_LEN", "it cannot write a short decimal"},
 	{`pyiceberg@0\.8\.`, "Lineage", "does not match any of the expected tags: 1, 2", "it cannot load a v3 table"},
 	{`pyiceberg@0\.8\.`, "repartition", "Not all partition types are supported", "it cannot write to buckets"},
+	{`iceberg-go@0\.6\.`, "upgrade|defaults", "metadata indicates version 2", "it cannot read an upgraded table"},
+	{`iceberg-go@0\.6\.`, "decimal", `not \*iceberg\.DecimalType`, "it cannot filter on a decimal"},
+	{`iceberg-go@0\.6\.`, "_ns", "unhandled bound reference type", "it cannot filter on nanoseconds"},
+	{`iceberg-go@0\.6\.`, "geometry|geography", "unrecognized field type", "it lacks these types"},
 	{`iceberg-go@0\.6\.`, "branch", `branch "side" has changed`, "it expects a branch to be where main is"},
 	{
 		`iceberg-go@0\.6\.`,
 		"StructFields",
-		"could not bind reference 'code'|the adapter did not answer: EOF",
-		"it cannot filter on a struct's field, and a delete that does so ends the process",
+		`could not bind reference 'code'|"who\.code" not found in delete file|the adapter did not answer: EOF`,
+		"it cannot find a struct's field, and a delete by one ends the process",
 	},
 
 	{"clickhouse|daft", "defaults", `^got \["2021-01-01"\] \[null\]`, "it ignores initial defaults"},
