@@ -273,7 +273,7 @@ const healthLimit = 15 * time.Second
 func (s *Stack) Healthy(ctx context.Context) error {
 	var storeErr error
 	var group sync.WaitGroup
-	group.Go(func() { storeErr = errors.Join(s.Store.check(ctx), s.checkRoom()) })
+	group.Go(func() { storeErr = s.checkStore(ctx) })
 	catalogErr := s.Catalog.check(ctx)
 	group.Wait()
 	return s.redact(errors.Join(storeErr, catalogErr, s.checkRelay()))

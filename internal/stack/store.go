@@ -107,12 +107,14 @@ func (s Store) check(ctx context.Context) error {
 	return nil
 }
 
-// checkRoom finds a full disk under the services. In Docker, the store's may be another.
-func (s *Stack) checkRoom() error {
-	if s.run == nil {
-		return nil
+// checkStore first looks for a full disk under the services, as that says more than the store's own error.
+func (s *Stack) checkStore(ctx context.Context) error {
+	if s.run != nil {
+		if err := s.run.CheckRoom(); err != nil {
+			return err
+		}
 	}
-	return s.run.CheckRoom()
+	return s.Store.check(ctx)
 }
 
 func storeKeys(c config.Store) map[string]string {
