@@ -8,45 +8,40 @@ import (
 )
 
 // faults describes every known fault of the run's engines, whether or not the run met it.
-// Where a fault has several entries, the one that hits the most tables, and then the worst, speaks for it.
 func faults(r *results.Results, entries []known.Entry) (all []results.Fault) {
 	for _, engine := range r.Engines {
+		var ids []string
+		byID := map[string][]known.Entry{}
 		for _, entry := range entries {
 			if !entry.Covers(engine.ID) {
 				continue
 			}
-			same := slices.DeleteFunc(slices.Clone(entries), func(other known.Entry) bool {
-				return other.ID != entry.ID || !other.Covers(engine.ID)
-			})
-			f := results.Fault{
-				Engine:  engine.ID,
-				ID:      entry.ID,
-				About:   entry.About,
-				Outcome: entry.Outcome,
-				Work:    entry.Work(),
-				When:    known.When(same...),
-				Special: entry.Special(),
-				FixedIn: entry.FixedIn[engine.ID],
+			if byID[entry.ID] == nil {
+				ids = append(ids, entry.ID)
 			}
-			i := slices.IndexFunc(
-				all,
-				func(other results.Fault) bool { return other.Engine == f.Engine && other.ID == f.ID },
-			)
-			if i < 0 {
-				all = append(all, f)
-				continue
-			}
-			work := slices.Compact(slices.Sorted(slices.Values(slices.Concat(all[i].Work, f.Work))))
-			if len(all[i].Work) == 0 || len(f.Work) == 0 {
-				work = nil
-			}
-			if slices.Compare(reach(f), reach(all[i])) < 0 {
-				all[i] = f
-			}
-			all[i].Work = work
+			byID[entry.ID] = append(byID[entry.ID], entry)
+		}
+		for _, id := range ids {
+			all = append(all, fault(engine.ID, byID[id]))
 		}
 	}
 	return all
 }
 
-func reach(f results.Fault) []int { return []int{rankOf(!f.Special), f.Outcome.Rank()} }
+// fault joins the entries of one id. The one that hits the most tables, and then the worst, speaks for them.
+func fault(engine string, same []known.Entry) results.Fault {
+	reach := func(e known.Entry) []int { return []int{rankOf(!e.Special()), e.Outcome.Rank()} }
+	chief := slices.MinFunc(same, func(a, b known.Entry) int { return slices.Compare(reach(a), reach(b)) })
+	work := same[0].Work()
+	for _, entry := range same[1:] {
+		if len(work) == 0 || len(entry.Work()) == 0 {
+			work = nil
+			break
+		}
+		work = slices.Compact(slices.Sorted(slices.Values(slices.Concat(work, entry.Work()))))
+	}
+	return results.Fault{
+		Engine: engine, ID: chief.ID, About: chief.About, Outcome: chief.Outcome, Work: work,
+		When: known.When(same...), Special: chief.Special(), FixedIn: chief.FixedIn[engine],
+	}
+}
