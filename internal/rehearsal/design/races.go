@@ -81,6 +81,8 @@ func (g *generator) beforeConditions() {
 	if len(g.Conditions) == 0 {
 		return
 	}
+	team := g.Team
+	defer func() { g.Team = team }()
 	g.Team = g.unpaused()
 	for kind, engines := range g.declared {
 		if engines = intersect(engines, enginesOf(g.keepsRunning())); len(engines) > 0 {
