@@ -24,14 +24,17 @@ func TestOptInEnginesReadWhatTrinoAndDuckDBWrite(t *testing.T) {
 	r := run(t, 0, args...)
 	t.Log(r.stdout)
 	for _, writer := range writers {
-		wrote := func(engine string) bool { return strings.HasPrefix(engine, writer) }
 		for _, reader := range readers {
-			met := func(c results.Cell) bool {
-				return c.Operation == "read" && c.FormatVersion == 3 && c.Outcome.Judged() &&
-					strings.HasPrefix(
-						c.Engine,
-						reader,
-					) && slices.ContainsFunc(slices.Collect(maps.Values(c.Roles)), wrote)
+			met := func(read results.Cell) bool {
+				wroteBefore := func(c results.Cell) bool {
+					sameCase := c.Scenario == read.Scenario && maps.Equal(c.Roles, read.Roles)
+					changesRows := slices.Contains([]string{"insert", "delete", "update", "merge"}, c.Operation)
+					landed := c.Outcome == results.OK || c.Outcome == results.Nonconforming
+					return sameCase && c.Step < read.Step && changesRows && landed &&
+						strings.HasPrefix(c.Engine, writer)
+				}
+				judged := read.Operation == "read" && read.FormatVersion == 3 && read.Outcome.Judged()
+				return judged && strings.HasPrefix(read.Engine, reader) && slices.ContainsFunc(r.Cells, wroteBefore)
 			}
 			if !slices.ContainsFunc(r.Cells, met) {
 				t.Errorf("%s read nothing after %s", reader, writer)
