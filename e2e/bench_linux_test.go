@@ -42,6 +42,8 @@ func BenchmarkSharing(b *testing.B) {
 	for b.Loop() {
 		shared, fast := measure("default")
 		byHand, slow := measure("baseline", "--jobs=1", "--no-share")
+		// A benchmark that fails prints its log, but no metrics.
+		b.Logf("%d cells in %.0f s, and %.0f s one at a time", len(shared.Cells), fast.Seconds(), slow.Seconds())
 		sameOutcomes(b, shared, byHand)
 		b.ReportMetric(slow.Seconds()/fast.Seconds(), "speed-up")
 	}
