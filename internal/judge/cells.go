@@ -46,7 +46,7 @@ func blank(c *history.Case, slot history.Slot) results.Cell {
 }
 
 // caseCells judges one case. A cell's CausedBy is provisional: see settleCauses.
-func caseCells(h *history.History, c *history.Case) []results.Cell {
+func caseCells(h *history.History, c *history.Case, entries []known.Entry) []results.Cell {
 	var cells []results.Cell
 	byEvent := map[int]int{}
 	idleSince, taint := 0, ""
@@ -82,7 +82,7 @@ func caseCells(h *history.History, c *history.Case) []results.Cell {
 		}
 		if cell.Outcome.Fails() {
 			cell.CausedBy, cell.Readers = taint, aftermath(h, slot.Aftermath)
-			cell.OnV2, cell.V2Differs = onV2(h, c, slot, e)
+			cell.OnV2, cell.V2Differs = onV2(h, c, slot, e, entries)
 			if slot.Control != nil && !slot.Control.Tainted && cell.OnV2 == cell.Outcome {
 				// It fails in the same way on a table that broke no rule.
 				cell.CausedBy = ""
@@ -110,14 +110,16 @@ func caseCells(h *history.History, c *history.Case) []results.Cell {
 }
 
 // onV2 returns the outcome of a failing step's control, and whether that fails in another way.
-func onV2(h *history.History, c *history.Case, slot history.Slot, e *history.Event) (results.Outcome, bool) {
+func onV2(
+	h *history.History, c *history.Case, slot history.Slot, e *history.Event, entries []known.Entry,
+) (results.Outcome, bool) {
 	outcome := replayOutcome(h, slot.Control)
 	if slot.Control == nil || slot.Control.Event == 0 {
 		return outcome, false
 	}
 	control := h.Events[slot.Control.Event]
 	cell, controlCell := stepCell(c, slot, e), stepCell(c, slot, control)
-	alike := failsAlike(cell, controlCell) && sameRows(e, control)
+	alike := failsAlike(cell, controlCell, entries) && sameRows(e, control)
 	if slot.Control.NeedsV3 && alike {
 		// The read is refused with or without its lineage columns, so they are not the cause.
 		return controlCell.Outcome, false
@@ -126,8 +128,11 @@ func onV2(h *history.History, c *history.Case, slot history.Slot, e *history.Eve
 }
 
 // failsAlike reports whether the v2 control shows all that is wrong with the cell.
-func failsAlike(cell, control results.Cell) bool {
-	otherError := cell.Symptom == results.Error && Signature(&cell) != Signature(&control)
+func failsAlike(cell, control results.Cell, entries []known.Entry) bool {
+	// A fault that several files trip is worded by the file that the engine happens to open first.
+	entry := known.Match(entries, &cell)
+	oneFault := entry != nil && entry.Error != "" && entry == known.Match(entries, &control)
+	otherError := cell.Symptom == results.Error && Signature(&cell) != Signature(&control) && !oneFault
 	furtherRule := slices.ContainsFunc(
 		cell.Rules,
 		func(rule string) bool { return !slices.Contains(control.Rules, rule) },

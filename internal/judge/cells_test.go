@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/results"
 )
 
@@ -20,8 +21,37 @@ func TestAControlExplainsACellOnlyIfItBreaksAllTheSameRules(t *testing.T) {
 		{breaking("a", "b"), breaking("a"), false},
 		{breaking("a"), breaking("b"), false},
 	} {
-		if got := failsAlike(c.cell, c.control); got != c.alike {
+		if got := failsAlike(c.cell, c.control, nil); got != c.alike {
 			t.Errorf("%v against a control with %v: got %t", c.cell.Rules, c.control.Rules, got)
+		}
+	}
+}
+
+func TestTwoWordingsOfOneKnownFaultAreAlike(t *testing.T) {
+	refused := func(version int, why string) results.Cell {
+		return results.Cell{
+			Engine: "e@1", Outcome: results.Refused, Symptom: results.Error, Error: why, FormatVersion: version,
+		}
+	}
+	entry := func(pattern string, versions ...int) known.Entry {
+		return known.Entry{
+			Engine: "e", Outcome: results.Refused, Symptoms: []results.Symptom{results.Error},
+			Error: pattern, FormatVersions: versions,
+		}
+	}
+	for name, c := range map[string]struct {
+		entries []known.Entry
+		alike   bool
+	}{
+		"one fault":             {[]known.Entry{entry("bad format")}, true},
+		"no known fault":        {nil, false},
+		"a fault for each":      {[]known.Entry{entry("deletes"), entry("data")}, false},
+		"a fault of v3 alone":   {[]known.Entry{entry("bad format", 3)}, false},
+		"a fault of any reason": {[]known.Entry{entry("")}, false},
+	} {
+		got := failsAlike(refused(3, "deletes: bad format"), refused(2, "data: bad format"), c.entries)
+		if got != c.alike {
+			t.Errorf("%s: got %t", name, got)
 		}
 	}
 }

@@ -18,10 +18,10 @@ func Run(h *history.History) *results.Results {
 		Scenarios: h.Header.Scenarios, Cells: []results.Cell{},
 	}
 	r.Run.Seconds = h.Seconds
-	for _, c := range h.Cases {
-		r.Cells = append(r.Cells, caseCells(h, c)...)
-	}
 	entries, unreadable := known.Decode(h.Header.Known)
+	for _, c := range h.Cases {
+		r.Cells = append(r.Cells, caseCells(h, c, entries)...)
+	}
 	settleCauses(r.Cells)
 	markKnown(r.Cells, entries)
 	r.Findings = findings(r, entries)
