@@ -62,6 +62,18 @@ maven() (
     "$@"
 )
 
+# keep_classes JAVA ARGS...: run a warm-up and keep the classes that it loads, parsed
+# and verified, in classes.jsa. The service starts without the archive too, only later.
+keep_classes() {
+  local archive="$ICETRIAL_PREFIX/classes.jsa"
+  if ! timeout --foreground --signal=KILL 900 "$1" "-XX:ArchiveClassesAtExit=$archive" '-Xlog:cds*=off' \
+    "${@:2}" >warmup.log 2>&1; then
+    echo "the warm-up failed, so this service will start more slowly:" >&2
+    tail -n 20 warmup.log >&2
+    rm -f "$archive"
+  fi
+}
+
 _checksum() {
   local sum
   sum=$(cksum)

@@ -14,6 +14,5 @@ jdk="$ICETRIAL_PREFIX/env/lib/jvm/bin"
 "$jdk/jar" --create --file "$ICETRIAL_PREFIX/launcher.jar" -C classes .
 
 step "archiving classes for a quick start"
-"$jdk/java" @jvm.args "-XX:ArchiveClassesAtExit=$ICETRIAL_PREFIX/classes.jsa" '-Xlog:cds*=off' "-Djava.io.tmpdir=$PWD" \
-  -cp "$ICETRIAL_PREFIX/launcher.jar:$ICETRIAL_PREFIX/iceberg-open-api.jar" Warmup ||
-  echo "the warm-up failed, so the catalog will start more slowly" >&2
+keep_classes "$jdk/java" @jvm.args "-Djava.io.tmpdir=$PWD" \
+  -cp "$ICETRIAL_PREFIX/launcher.jar:$ICETRIAL_PREFIX/iceberg-open-api.jar" Warmup

@@ -31,16 +31,9 @@ fetch_jar() {
   return 1
 }
 
-# archive_classes JAVA-ARGS...: run a warm-up and keep the classes that it loads,
-# parsed and verified. The engine starts without the archive too, only later.
+# archive_classes JAVA-ARGS...: make the class archive that run_java starts from.
 archive_classes() {
-  local archive="$ICETRIAL_PREFIX/classes.jsa"
-  if ! timeout --foreground --signal=KILL 900 "$jdk/java" "-XX:ArchiveClassesAtExit=$archive" '-Xlog:cds*=off' \
-    -cp "$(class_path)" "$@" >warmup.log 2>&1; then
-    echo "the warm-up failed, so this engine will start more slowly:" >&2
-    tail -n 20 warmup.log >&2
-    rm -f "$archive"
-  fi
+  keep_classes "$jdk/java" -cp "$(class_path)" "$@"
 }
 
 # run_java JAVA-ARGS...: become the engine.
