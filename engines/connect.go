@@ -18,6 +18,7 @@ import (
 	"github.com/icetrial/icetrial/internal/fingerprint"
 	"github.com/icetrial/icetrial/internal/secret"
 	"github.com/icetrial/icetrial/internal/stack"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 // driver is a protocol that a manifest can name.
@@ -206,9 +207,6 @@ func (r *replaceable) Script(ctx context.Context, t table.Table, statements []ta
 
 func (r *replaceable) Hash() *fingerprint.Hash { return fingerprint.Of(*r.current.Load()) }
 
-func (r *replaceable) CountsByScan() bool {
-	scanner, ok := (*r.current.Load()).(interface{ CountsByScan() bool })
-	return ok && scanner.CountsByScan()
-}
+func (r *replaceable) CountsByScan() bool { return vocab.CountsByScan(*r.current.Load()) }
 
 func (r *replaceable) Close() error { return (*r.current.Load()).Close() }

@@ -79,7 +79,7 @@ type Replay struct {
 // Event is one engine doing one thing to one state of a table. Exactly one of Write, Read and Require is set.
 type Event struct {
 	ID int `json:"id"`
-	// After is the write that made the state, or 0.
+	// After is the write that made the state, or one that made an equal state, or 0.
 	After      int    `json:"after,omitempty"`
 	Operation  string `json:"operation"`
 	Capability string `json:"capability,omitempty"`

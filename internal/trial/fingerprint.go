@@ -36,7 +36,7 @@ func (s *facts) scanFor(step scenario.Step) (lake.ScanOptions, error) {
 
 // checkLarge returns the number of rows that a read of a large table meets. It fails unless they are the model's.
 func (r *Runner) checkLarge(ctx context.Context, s *state, step scenario.Step, damaged bool) (int64, error) {
-	return rememberBoth(&s.next, keyOf("rows", step.At, damaged), func() (int64, error) {
+	return rememberBoth(s.next, keyOf("rows", step.At, damaged), func() (int64, error) {
 		options, err := s.scanFor(step)
 		if err != nil {
 			return 0, err
@@ -86,7 +86,7 @@ type fingerprinter struct {
 
 // expected returns the files' fingerprint under the hash of every engine, which one pass over the files gives.
 func (f fingerprinter) expected(ctx context.Context) ([]fingerprint.Buckets, error) {
-	return rememberBoth(&f.state.next, keyOf("fingerprints", f.step), func() ([]fingerprint.Buckets, error) {
+	return rememberBoth(f.state.next, keyOf("fingerprints", f.step), func() ([]fingerprint.Buckets, error) {
 		all := make([]fingerprint.Buckets, len(f.hashes))
 		for lane := range all {
 			all[lane] = make(fingerprint.Buckets, f.query.Buckets)

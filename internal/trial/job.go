@@ -27,7 +27,7 @@ import (
 func (w *walk) job(ctx context.Context, s *scenario.Scenario, n int) {
 	at, step := w.at, s.Steps[n-1]
 	e := w.candidates(step)[0]
-	d := rememberStep(&at.next, keyOf(step, e.ID()), func() *done {
+	d := rememberStep(at.next, keyOf(step, e.ID()), func() *done {
 		j := &jobRun{Runner: w.Runner, job: step.Job, engine: e}
 		j.event = &history.Event{
 			After: at.event, Operation: vocab.OwnSQL, Capability: vocab.OwnSQL, Engine: e.ID(), Table: at.name,

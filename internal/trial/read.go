@@ -134,16 +134,15 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 // countRepeats reports that a count would make the very scan that has just given the rows.
 // A rehearsal asks for it all the same, as its runbook quotes the statement.
 func (s *facts) countRepeats(e *engine, t table.Table, q table.Query) bool {
-	scanner, ok := e.Engine.(interface{ CountsByScan() bool })
 	sameColumns := slices.EqualFunc(q.Columns, t.Columns, func(a, b table.Column) bool { return a.Name == b.Name })
-	return ok && scanner.CountsByScan() && sameColumns && s.origin == nil
+	return vocab.CountsByScan(e.Engine) && sameColumns && s.origin == nil
 }
 
 // readRows asks for whole rows.
 func (r *Runner) readRows(
 	ctx context.Context, s *state, step scenario.Step, e *engine, t table.Table, event *history.Event, damaged bool,
 ) (err error) {
-	x := remember(&s.next, keyOf("expect", step), func() expectation { return r.expect(ctx, s, step) })
+	x := remember(s.next, keyOf("expect", step), func() expectation { return r.expect(ctx, s, step) })
 	read, q := event.Read, s.query(step)
 	read.Model, read.Files, read.Earlier = x.model, x.files, x.earlier
 	if x.unassigned && !judgeableWithoutIDs(q) {

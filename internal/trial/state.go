@@ -49,9 +49,11 @@ type facts struct {
 // state is a node in the tree of cases.
 type state struct {
 	facts
-	// next holds the steps that have been taken from here.
-	next memo
+	// next holds the steps that have been taken from here, or from an equal state.
+	next *memo
 }
+
+func newState(s facts) *state { return &state{facts: s, next: &memo{}} }
 
 func (r *Runner) location(s *facts) string { return cmp.Or(s.home, r.Site.Location(s.name)) }
 
@@ -65,7 +67,7 @@ func (r *Runner) table(s *facts, view *model.Table) table.Table {
 // root returns the state before a scenario's first step.
 func (r *Runner) root(ctx context.Context, s *scenario.Scenario, tree *memo) (*state, error) {
 	build := func() (*state, error) {
-		root := &state{facts: facts{model: nothing, own: tree == nil, cached: s.Cached, parallel: s.Parallel}}
+		root := newState(facts{model: nothing, own: tree == nil, cached: s.Cached, parallel: s.Parallel})
 		if s.Origin == nil {
 			return root, nil
 		}

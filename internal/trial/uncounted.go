@@ -24,7 +24,7 @@ func (r *Runner) readShortcut(
 	t table.Table,
 	read *history.Read,
 ) error {
-	x := remember(&s.next, keyOf("expect", step), func() expectation { return r.expect(ctx, s, step) })
+	x := remember(s.next, keyOf("expect", step), func() expectation { return r.expect(ctx, s, step) })
 	q := s.query(step)
 	if x.err == nil && (x.model == nil || *x.model != *x.files) {
 		x.err = errors.New("the files no longer hold what the model does, and no write was seen to change them")
@@ -75,7 +75,7 @@ func (r *Runner) readOf(
 	if event.Untested != "" {
 		return nil
 	}
-	want, err := rememberBoth(&s.next, keyOf("of", q), func() ([]table.Row, error) { return s.files.Answer(ctx, q) })
+	want, err := rememberBoth(s.next, keyOf("of", q), func() ([]table.Row, error) { return s.files.Answer(ctx, q) })
 	if err != nil {
 		return err
 	}

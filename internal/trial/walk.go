@@ -70,7 +70,9 @@ func (w *walk) run(ctx context.Context, s *scenario.Scenario) {
 			w.readAll(ctx, n, step)
 		case step.Operation == scenario.Require:
 			at := w.at
-			w.add(ctx, n, 0, step, remember(&at.next, keyOf(step), func() *done { return w.require(ctx, at, step) }))
+			// It goes under the last writer, in which equal states differ.
+			d := remember(at.next, keyOf(step, at.writer), func() *done { return w.require(ctx, at, step) })
+			w.add(ctx, n, 0, step, d)
 		default:
 			w.annotate(ctx, step)
 		}
@@ -131,8 +133,8 @@ func (w *walk) write(ctx context.Context, n int, step scenario.Step) {
 	at := w.at
 	var tried []*done
 	for _, e := range w.candidates(step) {
-		d := rememberStep(&at.next, keyOf(step, e.ID()), func() *done {
-			return w.work(ctx, e, func() *done { return w.Runner.write(ctx, at.facts, step, e) })
+		d := rememberStep(at.next, keyOf(step, e.ID()), func() *done {
+			return w.work(ctx, e, func() *done { return w.Runner.write(ctx, at, step, e) })
 		})
 		tried = append(tried, d)
 		if !d.Unsupported && !d.Refused {
@@ -157,7 +159,7 @@ func (w *walk) race(ctx context.Context, n int, step scenario.Step) {
 		engines[i] = w.candidates(part)[0]
 		ids[i] = engines[i].ID()
 	}
-	held := rememberStep(&at.next, keyOf(step, ids), func() *done {
+	held := rememberStep(at.next, keyOf(step, ids), func() *done {
 		return w.work(ctx, engines[0], func() *done { return w.Runner.race(ctx, at.facts, step.Parts, engines) })
 	})
 	w.err = held.err
@@ -197,7 +199,7 @@ func (w *walk) readWith(ctx context.Context, at *state, step scenario.Step, engi
 	var all sync.WaitGroup
 	for i, e := range engines {
 		all.Go(func() {
-			reads[i] = rememberStep(&at.next, keyOf(step, e.ID(), damaged), func() *done {
+			reads[i] = rememberStep(at.next, keyOf(step, e.ID(), damaged), func() *done {
 				return w.work(ctx, e, func() *done { return w.read(ctx, at, step, e, damaged) })
 			})
 		})
@@ -224,7 +226,7 @@ func (w *walk) aftermath(ctx context.Context, d *done) []int {
 // annotate takes a mark or a present step, which involve no engine.
 func (w *walk) annotate(ctx context.Context, step scenario.Step) {
 	at := w.at
-	d := remember(&at.next, keyOf(step), func() *done {
+	d := remember(at.next, keyOf(step, at.writer), func() *done {
 		next := at.facts
 		var err error
 		switch step.Operation {
@@ -246,7 +248,7 @@ func (w *walk) annotate(ctx context.Context, step scenario.Step) {
 				w.present(next)
 			}
 		}
-		return &done{after: &state{facts: next}, err: err}
+		return &done{after: newState(next), err: err}
 	})
 	w.at, w.err = d.after, d.err
 }

@@ -71,8 +71,8 @@ type attempt struct {
 }
 
 // write makes one change to a table that holds s.
-func (r *Runner) write(ctx context.Context, s facts, step scenario.Step, e *engine) *done {
-	target, err := r.writable(ctx, s)
+func (r *Runner) write(ctx context.Context, s *state, step scenario.Step, e *engine) *done {
+	target, err := r.writable(ctx, s.facts)
 	a := r.prepare(target, step.Op, e)
 	a.event.MayIdle = step.MayIdle
 	if err != nil {
@@ -80,7 +80,9 @@ func (r *Runner) write(ctx context.Context, s facts, step scenario.Step, e *engi
 	}
 	watch := r.Proxy.Watch(target.name)
 	defer watch.Close()
-	return r.writeInPlace(ctx, a, watch)
+	d := r.writeInPlace(ctx, a, watch)
+	s.joinEqual(a, d)
+	return d
 }
 
 func (r *Runner) writeInPlace(ctx context.Context, a *attempt, watch *proxy.Watch) *done {
@@ -216,7 +218,7 @@ func (r *Runner) finish(ctx context.Context, a *attempt, commits []proxy.Commit)
 		if a.op.Kind == table.Upgrade && a.before.model.Version < 3 {
 			after.beforeUpgrade = &a.before
 		}
-		d.after = &state{facts: after}
+		d.after = newState(after)
 	}
 	return d
 }

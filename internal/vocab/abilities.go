@@ -55,3 +55,9 @@ func WriteNeeds(op table.Op) []string {
 func ReadNeeds(q table.Query) []string {
 	return those(map[string]bool{OrNot: branches(q.Where), MinMax: q.MinMax, Limit: q.Limit > 0, q.Of: q.Of != ""})
 }
+
+// CountsByScan reports that an engine has no count of its own, so that its adapter counts the rows of a whole scan.
+func CountsByScan(engine any) bool {
+	scanner, ok := engine.(interface{ CountsByScan() bool })
+	return ok && scanner.CountsByScan()
+}

@@ -37,7 +37,6 @@ func Connect(ctx context.Context, at harness.Endpoint) (harness.Engine, error) {
 
 func (e engine) Hash() *fingerprint.Hash { return e.hash }
 
-// CountsByScan reports that the engine has no count of its own, so that the adapter counts the rows of a whole scan.
 func (e engine) CountsByScan() bool { return slices.Contains(e.can, "count-by-scan") }
 
 func (e engine) Version(ctx context.Context) (string, error) {

@@ -207,5 +207,8 @@ func (e *Engine) upgrade(ctx context.Context, t table.Table, op table.Op) error 
 	case op.FormatVersion < 3:
 		return e.world.commit(ctx, t.Name, "", func(s *stored) { s.Meta["format-version"] = 2; s.Save() })
 	}
-	return e.world.commit(ctx, t.Name, "", func(s *stored) { s.Upgrade() })
+	// The upgrades of one table by several engines leave equal metadata, as real ones do.
+	seen, _ := e.load(t.Name)
+	upgraded := fmt.Sprint(seen.properties()[stateProperty], " upgraded")
+	return e.world.commit(ctx, t.Name, "", func(s *stored) { s.properties()[stateProperty] = upgraded; s.Upgrade() })
 }

@@ -48,8 +48,8 @@ type World struct {
 
 	mu     sync.Mutex
 	tables map[string]*stored
-	// saved holds every state that was committed, for forks to start from.
-	saved []*stored
+	// saved holds every state that was committed, by its stateProperty, for forks to start from.
+	saved map[any]*stored
 	// pending holds the commits on their way through the proxy.
 	pending []func() int
 }
@@ -70,7 +70,7 @@ const stateProperty = "trialtest.state"
 
 // New starts a world that ends with the test.
 func New(tb testing.TB) *World {
-	w := &World{tb: tb, tables: map[string]*stored{}}
+	w := &World{tb: tb, tables: map[string]*stored{}, saved: map[any]*stored{}}
 	catalog := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -127,15 +127,14 @@ func (w *World) Register(ctx context.Context, name, location string) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	number, err := strconv.Atoi(loaded.Properties[stateProperty])
-	fork := w.saved[number].clone()
+	fork := w.saved[loaded.Properties[stateProperty]].clone()
 	fork.Meta["table-uuid"], fork.Meta["location"], fork.Meta["metadata-log"] = loaded.UUID, loaded.Location, []laketest.Object{}
 	clear(fork.properties())
 	for key, value := range loaded.Properties {
 		fork.properties()[key] = value
 	}
 	fork.MetadataLocation, w.tables[name] = location, fork
-	return err
+	return nil
 }
 
 func (s *stored) properties() laketest.Object {
@@ -167,9 +166,10 @@ func (w *World) Builder(version int, columns ...string) *laketest.Table {
 // Adopt commits a table's one data file, so that a scenario can start from it. The rows need only the columns that
 // deletes test, which must come first.
 func (w *World) Adopt(builder *laketest.Table, file *laketest.File, rows []table.Row) *lake.Table {
-	builder.Meta["properties"] = laketest.Object{stateProperty: strconv.Itoa(len(w.saved))}
+	name := strconv.Itoa(len(w.saved))
+	builder.Meta["properties"] = laketest.Object{stateProperty: name}
 	builder.Append(file)
-	w.saved = append(w.saved, &stored{Table: builder, files: []dataFile{{file: file, rows: rows}}})
+	w.saved[name] = &stored{Table: builder, files: []dataFile{{file: file, rows: rows}}}
 	return builder.Load()
 }
 
@@ -200,7 +200,7 @@ func (w *World) commit(ctx context.Context, name, base string, change func(*stor
 		}
 		t.properties()[stateProperty] = strconv.Itoa(len(w.saved))
 		change(t)
-		w.saved = append(w.saved, t.clone())
+		w.saved[t.properties()[stateProperty]] = t.clone()
 		// A status that the harness does not take for a REST commit, as there is no request to compare.
 		return http.StatusAccepted
 	})
