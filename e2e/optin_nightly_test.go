@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 // Spark makes most of the tables that the opt-in engines read in other tests, and each writer's files differ.
@@ -28,7 +29,7 @@ func TestOptInEnginesReadWhatTrinoAndDuckDBWrite(t *testing.T) {
 			met := func(read results.Cell) bool {
 				wroteBefore := func(c results.Cell) bool {
 					sameCase := c.Scenario == read.Scenario && maps.Equal(c.Roles, read.Roles)
-					changesRows := slices.Contains([]string{"insert", "delete", "update", "merge"}, c.Operation)
+					changesRows := vocab.Is(c.Operation, vocab.ChangesRows)
 					landed := c.Outcome == results.OK || c.Outcome == results.Nonconforming
 					return sameCase && c.Step < read.Step && changesRows && landed &&
 						strings.HasPrefix(c.Engine, writer)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -56,7 +57,9 @@ is safe: the last line counts the known silent faults, and --strict excuses none
 			return err
 		}
 		// Scenarios keep little in memory, so the collector can run less often.
-		debug.SetGCPercent(300)
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(300)
+		}
 		judged, err := run.Do(cmd.Context(), cmd.ErrOrStderr())
 		return conclude(cmd, judged, err)
 	}
