@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/history"
@@ -81,7 +82,7 @@ func (r *Runner) control(ctx context.Context, c plan.Case, main *walk, failing m
 		slot := &main.slots[i]
 		switch step := control.Steps[slot.Step-1]; {
 		case !failing[slot.place()]:
-		case step.Operation == "", c.Scenario.Steps[slot.Step-1].Lineage() && !slot.done.Refused,
+		case step.Operation == "", c.Scenario.Steps[slot.Step-1].Lineage() && !mayFailWithoutLineage(slot.done),
 			step.Operation == scenario.Race && !step.Parts[slot.Part].IsWrite():
 			slot.Control = &history.Replay{NeedsV3: true}
 		case staysV2(c.Scenario, slot.Step):
@@ -98,6 +99,14 @@ func (r *Runner) control(ctx context.Context, c plan.Case, main *walk, failing m
 	return main.attach(onV2, wanted, func(slot *history.Slot, replay *history.Replay) {
 		slot.Control, replay.NeedsV3 = replay, c.Scenario.Steps[slot.Step-1].Lineage()
 	})
+}
+
+// mayFailWithoutLineage reports whether the plain read on v2 could fail as a read of lineage did.
+// It could not give an error that begins by naming a lineage column.
+func mayFailWithoutLineage(d *done) bool {
+	line, _, _ := strings.Cut(d.Error, "\n")
+	named := func(c table.Column) bool { return strings.Contains(line, c.Name) }
+	return d.Refused && !slices.ContainsFunc(table.LineageColumns(), named)
 }
 
 // staysV2 reports whether the table is at v2 from the start up to and including step n.
