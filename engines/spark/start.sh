@@ -27,6 +27,7 @@ spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExte
 spark.sql.geospatial.enabled=true
 spark.sql.adaptive.enabled=false
 spark.sql.artifact.isolation.enabled=false
+spark.sql.codegen.cache.maxEntries=2000
 spark.broadcast.compress=false
 spark.broadcast.blockSize=128k
 spark.shuffle.compress=false

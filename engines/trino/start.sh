@@ -11,6 +11,7 @@ mkdir -p etc/catalog
 printf '%s=WARN\n' io.airlift.bootstrap.Bootstrap io.trino.bootstrap io.trino.event io.trino.server.PluginManager org.apache.iceberg >etc/log.properties
 ln -sfn "$ICETRIAL_PREFIX/plugin" plugin
 
+# Trino goes through all the finished tasks that it keeps several times a second, so it keeps few.
 overlay "$server" >etc/config.properties <<PROPERTIES
 node.environment=icetrial
 node.internal-address=127.0.0.1
@@ -24,6 +25,8 @@ query.max-history=20
 query.min-expire-age=30s
 query.max-memory-per-node=$((${ICETRIAL_HEAP_MB:-2048} / 2))MB
 task.concurrency=1
+task.info.max-age=30s
+exchange.acknowledge-pages=false
 internal-communication.http2.enabled=false
 PROPERTIES
 
