@@ -54,7 +54,7 @@ func checkVersion(t *testing.T, engine string) {
 		return !e.ShowsOn(catalog) || !slices.Contains(slices.Concat(then.Shows, then.Passes), e.ID)
 	})
 	args := []string{"run", "--runtime=process", "--no-rerun", "--catalog-type=" + catalog, "--out", t.TempDir()}
-	args = append(args, versionFlags(t, engine, entries)...)
+	args = append(args, versionFlags(t, engine, catalog, entries)...)
 	r := start(t, command(t, args...))()
 	if r.Results == nil {
 		t.Fatalf("%q left no results:\n%s", args, r.stderr)
@@ -76,8 +76,8 @@ func checkVersion(t *testing.T, engine string) {
 }
 
 // versionFlags puts the engine in every role, with the partners that its faults were recorded with in theirs.
-// Spark does the set-up, and iceberg-go what Spark cannot.
-func versionFlags(t *testing.T, engine string, entries []known.Entry) (flags []string) {
+// Spark does the set-up, and iceberg-go or Trino what Spark cannot.
+func versionFlags(t *testing.T, engine, catalog string, entries []known.Entry) (flags []string) {
 	library, err := scenario.Library(scenarios.Files())
 	must(t, err)
 	add := func(flag string) {
@@ -92,8 +92,15 @@ func versionFlags(t *testing.T, engine string, entries []known.Entry) (flags []s
 		add("--engine=" + name)
 		return name
 	}
-	setUp := use("spark")
+	setUp := "spark"
+	if catalog == vocab.REST {
+		setUp = use(setUp)
+	} else {
+		// Here the engines write the metadata, and an old Spark would set up a table that is damaged already.
+		add("--engine=" + setUp)
+	}
 	use("iceberg-go")
+	use("trino")
 	use(engine)
 	for _, e := range entries {
 		add("--scenario=" + e.Seen.Scenario)

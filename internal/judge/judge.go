@@ -51,9 +51,8 @@ func stale(cells []results.Cell, entries []known.Entry) []results.Stale {
 		}
 		passed, failed := map[string]string{}, map[string]bool{}
 		var engines []string
-		for i := range cells {
-			switch cell := &cells[i]; {
-			case !entry.Recorded(cell):
+		for _, cell := range entry.Tries(cells) {
+			switch {
 			case cell.Outcome.Fails():
 				failed[cell.Engine] = true
 			case cell.Outcome == results.OK && passed[cell.Engine] == "":

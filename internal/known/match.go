@@ -100,6 +100,22 @@ func (e *Entry) Recorded(cell *results.Cell) bool {
 		matchesAny(e.Operations, cell.Operation) && rolesMatch(e.Seen.Roles, cell.Roles)
 }
 
+// Tries returns the cells that repeat the failure's record. A pass is left out if an earlier step of its case broke a
+// rule in a way that is not listed, as the table may then lack what the fault would have damaged.
+func (e *Entry) Tries(cells []results.Cell) (tries []*results.Cell) {
+	for i := range cells {
+		cell := &cells[i]
+		spoils := func(earlier results.Cell) bool {
+			unlisted := earlier.Outcome == results.Nonconforming && earlier.Blamed() && earlier.Known == ""
+			return unlisted && earlier.Step < cell.Step && earlier.Case() == cell.Case()
+		}
+		if e.Recorded(cell) && (cell.Outcome != results.OK || !slices.ContainsFunc(cells, spoils)) {
+			tries = append(tries, cell)
+		}
+	}
+	return tries
+}
+
 func (e *Entry) inScope(cell *results.Cell) bool {
 	return e.Covers(cell.Engine) && matchesAny(e.Operations, cell.Operation) && e.Concerns(cell.Scenario, cell.Step) &&
 		(len(e.FormatVersions) == 0 || slices.Contains(e.FormatVersions, cell.FormatVersion)) &&

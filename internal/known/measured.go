@@ -32,7 +32,6 @@ type Measured []Measurement
 func Measure(entries []Entry, cells []results.Cell, engine string) Measurement {
 	name, version, _ := strings.Cut(engine, "@")
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Engine != name })
-	cells = slices.DeleteFunc(slices.Clone(cells), func(c results.Cell) bool { return c.Engine != engine })
 	m, doubted := Measurement{Version: version}, map[string]bool{}
 	for _, listed := range entries {
 		anyVersion, recorded := listed, 0
@@ -40,13 +39,16 @@ func Measure(entries []Entry, cells []results.Cell, engine string) Measurement {
 		for i := range cells {
 			cell := &cells[i]
 			// A baseline has lost the rows and messages by which its cells were matched.
-			if anyVersion.inScope(cell) && (anyVersion.shows(cell) || cell.Known == listed.ID) {
+			if cell.Engine == engine && anyVersion.inScope(cell) &&
+				(anyVersion.shows(cell) || cell.Known == listed.ID) {
 				doubted[listed.ID] = true
 				if listed.Covers(engine) {
 					m.Shows = append(m.Shows, listed.ID)
 				}
 			}
-			if anyVersion.Recorded(cell) && cell.Outcome != results.Blocked {
+		}
+		for _, cell := range anyVersion.Tries(cells) {
+			if cell.Engine == engine && cell.Outcome != results.Blocked {
 				recorded++
 				doubted[listed.ID] = doubted[listed.ID] || cell.Outcome != results.OK
 			}

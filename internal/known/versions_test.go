@@ -44,6 +44,10 @@ func TestOnlyAStepThatRanAndPassedCountsAsAPass(t *testing.T) {
 	}
 	elsewhere := cell("3", "a@1", results.Corrupt)
 	elsewhere.Scenario = "shared-merge"
+	passed, spoiler := cell("3", "a@1", results.OK), cell("3", "a@1", results.Nonconforming)
+	spoiler.Step, spoiler.Engine = 3, "a@1"
+	listed, otherCase := spoiler, spoiler
+	listed.Known, otherCase.Roles = "listed", map[string]string{"earlier": "a@2"}
 	for name, c := range map[string]struct {
 		cells         []results.Cell
 		shows, passes int
@@ -55,6 +59,9 @@ func TestOnlyAStepThatRanAndPassedCountsAsAPass(t *testing.T) {
 		"not exercised":        {[]results.Cell{cell("3", "a@1", results.NotExercised)}, 0, 0},
 		"another failure":      {[]results.Cell{cell("3", "a@1", results.OK), cell("3", "a@2", results.Refused)}, 0, 0},
 		"the fault, elsewhere": {[]results.Cell{cell("3", "a@1", results.OK), elsewhere}, 0, 0},
+		"after a broken rule":  {[]results.Cell{passed, spoiler}, 0, 0},
+		"after a listed one":   {[]results.Cell{passed, listed}, 0, 1},
+		"one in another case":  {[]results.Cell{passed, otherCase}, 0, 1},
 	} {
 		if m := Measure(entries, c.cells, c.cells[0].Engine); len(m.Shows) != c.shows || len(m.Passes) != c.passes {
 			t.Errorf("%s: %+v", name, m)
