@@ -37,7 +37,7 @@ failures:
     outcome: wrong
     symptom: [rows-changed, rows-lost, rows-added]
     operations: [read]
-    scenarios: [initial-default, default-filter, default-through-rewrite, defaults-of-many-types, write-default]
+    scenarios: [initial-default, default-filter, default-through-rewrite, defaults-of-many-types, write-default, date-default-filter, large-long-default]
     trigger: {states: [default-values]}
     seen: {scenario: initial-default, step: 5, roles: {changer: [trino, duckdb]}}
 

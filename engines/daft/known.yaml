@@ -6,9 +6,19 @@ failures:
     outcome: wrong
     symptom: [rows-changed, rows-lost, rows-added, wrong-count]
     operations: [read]
-    scenarios: [initial-default, default-filter, default-through-rewrite, defaults-of-many-types, write-default]
+    scenarios: [initial-default, default-filter, default-through-rewrite, defaults-of-many-types, write-default, date-default-filter, large-long-default]
     trigger: {states: [default-values]}
     seen: {scenario: initial-default, step: 5, roles: {changer: [trino, duckdb]}}
+
+  - id: count-ignores-filter
+    about: A count ignores a filter on a column that the table is partitioned by.
+    versions: ["0.7.26"]
+    outcome: wrong
+    symptom: wrong-count
+    operations: [read]
+    scenarios: ["partition-by-*"]
+    trigger: {states: [partitioned]}
+    seen: {scenario: partition-by-dates, step: 5, roles: {writer: [spark]}}
 
   - id: no-deletion-vectors
     about: It cannot read a table that has a deletion vector.

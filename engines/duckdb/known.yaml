@@ -470,3 +470,24 @@ failures:
     operations: [set-sort-order]
     error: 'not supported: SET_SORTED_BY'
     seen: {scenario: sort-order, step: 6}
+
+  - id: uuid-bucket
+    about: It puts a uuid in another bucket than the format gives it, so other engines' filters miss the row.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [partition-matches-rows]
+    scenarios: [partition-by-uuid-bucket]
+    trigger: {states: [bucket-partitions, partitioned-by-uuid]}
+    seen: {scenario: partition-by-uuid-bucket, step: 2}
+
+  - id: uuid-bucket
+    about: A filter on a uuid looks in the wrong bucket, and misses the row.
+    versions: ["1.5.5"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [partition-by-uuid-bucket]
+    trigger: {states: [bucket-partitions, partitioned-by-uuid]}
+    seen: {scenario: partition-by-uuid-bucket, step: 5, roles: {writer: [spark]}}

@@ -351,3 +351,35 @@ failures:
     error: 'expected 8 bytes for float64 value, got 4'
     trigger: {types: [float, double], states: [widened-columns]}
     seen: {scenario: promote-float, step: 8}
+
+  - id: empty-string-partition
+    about: It gives no lower bound for partitions that include the empty string, so other engines' filters miss all their rows.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, delete, overwrite, rewrite-manifests]
+    rules: [partition-summaries-match]
+    scenarios: [partition-by-empty-string]
+    trigger: {states: [partitioned-by-string]}
+    seen: {scenario: partition-by-empty-string, step: 2}
+
+  - id: rounded-default
+    about: A change of the schema rounds a long default beyond 2^53, which changes the older rows for every reader.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: wrong-metadata
+    operations: [add-column, drop-column, rename-column, widen-column, set-default]
+    rules: [initial-default-fixed]
+    scenarios: [large-long-default]
+    trigger: {states: [default-values]}
+    seen: {scenario: large-long-default, step: 7}
+
+  - id: rounded-default
+    about: It reads a long default beyond 2^53 as the nearest double.
+    versions: ["0.7.0"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [large-long-default]
+    trigger: {states: [default-values]}
+    seen: {scenario: large-long-default, step: 6}

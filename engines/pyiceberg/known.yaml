@@ -210,3 +210,25 @@ failures:
     error: 'Cannot deserialize bytes, type timestamp(tz)?_ns not supported'
     trigger: {types: [timestamp_ns], states: [default-values]}
     seen: {scenario: nanosecond-default, step: 6}
+
+  - id: date-default-filter
+    about: A filter on a date or timestamp column with a default misses the rows from before the column existed.
+    versions: ["0.12.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [date-default-filter]
+    steps: [8]
+    trigger: {types: [date, timestamp, timestamptz], states: [default-values]}
+    seen: {scenario: date-default-filter, step: 8}
+
+  - id: date-default-filter
+    about: A filter on a time column with a default misses the rows from before the column existed.
+    versions: ["0.12.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [date-default-filter]
+    steps: [10]
+    trigger: {types: [time], states: [default-values]}
+    seen: {scenario: date-default-filter, step: 10}

@@ -23,6 +23,26 @@ failures:
     trigger: {types: [uuid]}
     seen: {scenario: uuid-values, step: 7}
 
+  - id: uuid-filter
+    about: A delete by a uuid misses its row in a file with uuids on both sides of the sign bit, and reports success.
+    versions: ["*+1.10.0..1.12.0"]
+    outcome: corrupt
+    symptom: no-effect
+    operations: [delete]
+    scenarios: [delete-by-uuid]
+    trigger: {types: [uuid]}
+    seen: {scenario: delete-by-uuid, step: 5}
+
+  - id: uuid-filter
+    about: An update by a uuid misses its row in a file with uuids on both sides of the sign bit, and reports success.
+    versions: ["*+1.10.0..1.12.0"]
+    outcome: corrupt
+    symptom: no-effect
+    operations: [update]
+    scenarios: [update-by-uuid]
+    trigger: {types: [uuid]}
+    seen: {scenario: update-by-uuid, step: 5}
+
   - id: no-defaults
     about: It cannot add a column with a default, or change a column's default.
     versions: ["*+1.10.0..1.12.0"]
@@ -124,7 +144,7 @@ failures:
     outcome: wrong
     symptom: rows-lost
     operations: [read]
-    scenarios: [default-filter]
+    scenarios: [default-filter, date-default-filter]
     trigger: {states: [default-values]}
     seen: {scenario: default-filter, step: 7}
 
@@ -384,3 +404,25 @@ failures:
     scenarios: ["first-*-against-insert"]
     trigger: {states: [row-ids-unassigned, keeps-running]}
     seen: {scenario: first-delete-against-insert, step: 4}
+
+  - id: drops-null-partition
+    about: A delete whose filter on a partition column is <, <= or <> also removes the partition whose value is null.
+    versions: ["*+1.10.0..1.12.0"]
+    outcome: corrupt
+    symptom: rows-lost
+    operations: [delete]
+    scenarios: [delete-beside-null-partition]
+    rows: {missing: [3]}
+    trigger: {states: [null-partitions]}
+    seen: {scenario: delete-beside-null-partition, step: 6}
+
+  - id: drops-null-partition
+    about: An overwrite whose filter on a partition column is <, <= or <> also removes the partition whose value is null.
+    versions: ["*+1.10.0..1.12.0"]
+    outcome: corrupt
+    symptom: rows-lost
+    operations: [overwrite]
+    scenarios: [overwrite-beside-null-partition]
+    rows: {missing: [3]}
+    trigger: {states: [null-partitions]}
+    seen: {scenario: overwrite-beside-null-partition, step: 6}

@@ -8,22 +8,22 @@ versions:
     shows: [one-row-id-per-parquet-file]
     passes: [drops-row-lineage]
   - version: "3.5.6+1.10.0"
-    shows: [binary-partition, date-promotion, default-filter, delete-lands-late, deletes-with-collections, fixed-partition, late-sequence-number, manifests-renumber-rows, merge-renumbers-rows, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown, one-row-id-per-file, uuid-filter, vector-per-task]
+    shows: [binary-partition, date-promotion, default-filter, delete-lands-late, deletes-with-collections, drops-null-partition, fixed-partition, late-sequence-number, manifests-renumber-rows, merge-renumbers-rows, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown, one-row-id-per-file, uuid-filter, vector-per-task]
     passes: []
   - version: "3.5.5+1.10.1"
-    shows: [binary-partition, date-promotion, default-filter, delete-lands-late, deletes-with-collections, fixed-partition, late-sequence-number, manifests-renumber-rows, merge-renumbers-rows, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown, one-row-id-per-file, uuid-filter, vector-per-task]
+    shows: [binary-partition, date-promotion, default-filter, delete-lands-late, deletes-with-collections, drops-null-partition, fixed-partition, late-sequence-number, manifests-renumber-rows, merge-renumbers-rows, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown, one-row-id-per-file, uuid-filter, vector-per-task]
     passes: [one-row-id-per-parquet-file]
   - version: "3.5.5+1.10.2"
-    shows: [binary-partition, date-promotion, default-filter, deletes-with-collections, fixed-partition, late-sequence-number, manifests-renumber-rows, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown, one-row-id-per-file, uuid-filter]
+    shows: [binary-partition, date-promotion, default-filter, deletes-with-collections, drops-null-partition, fixed-partition, late-sequence-number, manifests-renumber-rows, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown, one-row-id-per-file, uuid-filter]
     passes: [delete-lands-late, merge-renumbers-rows, vector-per-task]
   - version: "3.5.5+1.11.0"
-    shows: [date-promotion, decimal-defaults, default-filter, fixed-partition, late-sequence-number, manifests-renumber-rows, nested-equality, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, one-row-id-per-file, uuid-filter]
+    shows: [date-promotion, decimal-defaults, default-filter, drops-null-partition, fixed-partition, late-sequence-number, manifests-renumber-rows, nested-equality, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, one-row-id-per-file, uuid-filter]
     passes: [binary-partition, delete-lands-late, deletes-with-collections, merge-renumbers-rows, no-unknown, vector-per-task]
   - version: "3.5.5+1.12.0"
-    shows: [date-promotion, fixed-partition, nested-equality, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown-promotion, uuid-filter]
+    shows: [date-promotion, drops-null-partition, fixed-partition, nested-equality, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-unknown-promotion, uuid-filter]
     passes: [binary-partition, default-filter, delete-lands-late, deletes-with-collections, late-sequence-number, manifests-renumber-rows, merge-renumbers-rows, no-unknown, one-row-id-per-file, one-row-id-per-parquet-file, vector-per-task]
   - version: "4.0.2+1.10.1"
-    shows: [binary-partition, delete-lands-late, deletes-with-collections, merge-renumbers-rows, vector-per-task]
+    shows: [binary-partition, default-filter, delete-lands-late, deletes-with-collections, drops-null-partition, merge-renumbers-rows, no-defaults, uuid-filter, vector-per-task]
     passes: [one-row-id-per-parquet-file]
   - version: "4.1.2+1.12.0"
     shows: [date-promotion, fixed-partition, nested-equality, nested-variant-projection, no-changelog-with-deletes, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-shredded-variants, no-time, no-unknown-promotion, retry-renumbers-rows, rle-booleans, stale-v2-delete, uuid-filter, uuid-partition-order]

@@ -290,3 +290,36 @@ failures:
     error: 'Unsupported default value type: timestamp(tz)?_ns'
     trigger: {types: [timestamp_ns], states: [default-values]}
     seen: {scenario: nanosecond-default, step: 6}
+
+  - id: drops-null-partition
+    about: A delete whose filter on a partition column is <, <= or <> also removes the partition whose value is null.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: rows-lost
+    operations: [delete]
+    scenarios: [delete-beside-null-partition]
+    rows: {missing: [3]}
+    trigger: {states: [null-partitions]}
+    seen: {scenario: delete-beside-null-partition, step: 6}
+
+  - id: infinite-partition
+    about: It writes an infinite partition value as zero, which readers then give for the column.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [partition-matches-rows]
+    scenarios: [partition-by-infinity]
+    trigger: {states: [partitioned-by-float]}
+    seen: {scenario: partition-by-infinity, step: 2}
+
+  - id: infinite-partition
+    about: It writes an infinite partition value as zero, which readers then give for the column.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [partition-matches-rows]
+    scenarios: [partition-by-infinity]
+    trigger: {states: [partitioned-by-double]}
+    seen: {scenario: partition-by-infinity, step: 2}

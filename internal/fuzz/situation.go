@@ -72,7 +72,11 @@ func (s situation) note(op table.Op) {
 	}
 	for _, field := range s.PartitionBy {
 		s.states[vocab.Partitioned], s.states[vocab.PartitionState(field.Transform)] = true, true
-		s.states[vocab.PartitionedBy(s.Columns[table.Index(s.Columns, field.Column)].Type.Kind)] = true
+		source := table.Index(s.Columns, field.Column)
+		s.states[vocab.PartitionedBy(s.Columns[source].Type.Kind)] = true
+		if slices.ContainsFunc(s.Rows, func(row table.Row) bool { return row[source].IsNull() }) {
+			s.states[vocab.NullPartitions] = true
+		}
 	}
 	s.states[vocab.OnV2], s.states[vocab.CopyOnWrite] = s.Version < 3, copies
 	if op.Kind == table.Upgrade || op.Kind == table.Rollback || vocab.Is(op.Kind, vocab.ChangesRows) {

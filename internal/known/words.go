@@ -50,6 +50,7 @@ var stateWords = map[string]string{
 	vocab.RewrittenRows:       "rows that were updated or compacted",
 	vocab.CopyOnWrite:         "copy-on-write mode",
 	vocab.Partitioned:         "partitions",
+	vocab.NullPartitions:      "a partition whose value is null",
 	vocab.ORCFiles:            "ORC files",
 	vocab.AvroFiles:           "Avro files",
 	vocab.UnknownVersion:      "a format version above 3",

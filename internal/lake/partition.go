@@ -110,6 +110,26 @@ func (t *Table) PartitionValue(f Tracked, i int, source table.Type) (table.Value
 	return decode.Value(field.ResultType(source), value, 0)
 }
 
+// InNullPartition reports whether a file has null for a partition field. A void field has nothing else, and does not
+// count.
+func (t *Table) InNullPartition(f Tracked) bool {
+	spec := t.Spec(f.In.SpecID)
+	if spec == nil || !slices.Contains(f.Partition.Values, nil) {
+		return false
+	}
+	for i, field := range spec.Fields {
+		if value, err := t.PartitionValue(
+			f,
+			i,
+			table.Type{},
+		); field.Transform != "void" &&
+			(err != nil || value.IsNull()) {
+			return true
+		}
+	}
+	return false
+}
+
 // ResultType returns the type of the values that a known transform gives.
 func (f SpecField) ResultType(source table.Type) table.Type {
 	switch name, _, _ := f.Parse(); name {

@@ -131,6 +131,9 @@ func rehearsalOf(t *testing.T, s sighting) *Rehearsal {
 		states[vocab.Partitioned], states[vocab.PartitionState(field.Transform)] = true, true
 		states[vocab.PartitionedBy(create.Columns[table.Index(create.Columns, field.Column)].Type.Kind)] = true
 	}
+	for _, tag := range whole.Tags {
+		states[tag] = true
+	}
 	last := whole.Steps[s.step-1]
 	// A job that widens columns is not taken to promote dates, which few engines can, unless the table shows that
 	// somebody does.

@@ -132,6 +132,7 @@ func (set stateSet) addFiles(ctx context.Context, t *lake.Table, reader *lake.Re
 		set.add(vocab.V1Files, f.Sequence == 0)
 		set.add(vocab.PositionDeletes, f.IsPositionFile())
 		set.add(vocab.EqualityDeletes, f.Content == lake.EqualityDeletes)
+		set.add(vocab.NullPartitions, f.Content == lake.Data && t.InNullPartition(f))
 		if f.IsVector() {
 			set[vocab.DeletionVectors], puffins[f.Path] = true, true
 		}

@@ -47,6 +47,15 @@ func TestStates(t *testing.T) {
 			b.SetRef("main", "branch", 1001)
 		},
 		"on-v2 partitioned bucket-partitions mixed-partition-specs partitioned-by-int": func(b *laketest.Table, _ []*laketest.File) { b.Partition("bucket[4] 1") },
+		"on-v2 partitioned mixed-partition-specs null-partitions partitioned-by-string": func(b *laketest.Table, _ []*laketest.File) {
+			b.Partition("identity 2")
+			b.Append(b.Data(`{"id": 9}`).In(nil))
+		},
+		// A dropped partition field is null in every file.
+		"on-v2 partitioned mixed-partition-specs partitioned-by-string": func(b *laketest.Table, _ []*laketest.File) {
+			b.Partition("void 1", "identity 2")
+			b.Append(b.Data(`{"id": 9, "name": "a"}`).In(nil, "a"))
+		},
 		"on-v2 added-columns dropped-columns renamed-columns widened-columns": func(b *laketest.Table, _ []*laketest.File) {
 			fields := b.Fields()
 			fields[0]["name"], fields[0]["type"] = "key", "long"

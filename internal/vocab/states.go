@@ -30,6 +30,8 @@ const (
 	BucketPartitions    = "bucket-partitions"
 	TruncatePartitions  = "truncate-partitions"
 	MixedPartitionSpecs = "mixed-partition-specs"
+	// NullPartitions holds for a table that has a data file with a null partition value.
+	NullPartitions = "null-partitions"
 
 	AddedColumns   = "added-columns"
 	DroppedColumns = "dropped-columns"
@@ -56,7 +58,7 @@ var States = append([]string{
 	OnV2, V1Snapshot, V1Files, V2Snapshots, V2Branches, RowIDsUnassigned,
 	PositionDeletes, DeletionVectors, SharedPuffins, EqualityDeletes, NestedEqualityKeys, DroppedEqualityKeys,
 	RewrittenRows, CopyOnWrite, Partitioned, TimePartitions, BucketPartitions, TruncatePartitions, MixedPartitionSpecs,
-	AddedColumns, DroppedColumns, RenamedColumns, WidenedColumns, PromotedDates, DefaultValues,
+	NullPartitions, AddedColumns, DroppedColumns, RenamedColumns, WidenedColumns, PromotedDates, DefaultValues,
 	ORCFiles, AvroFiles, Branches, MultiArgumentTransforms, Encryption, UnknownVersion, KeepsRunning,
 }, PartitionTypeStates...)
 

@@ -235,6 +235,23 @@ func TestBuiltInScenariosFollowTheWorkAndTheTable(t *testing.T) {
 	}
 }
 
+func TestAScenarioThatIsTaggedWithAStateIsOnlyForTablesInIt(t *testing.T) {
+	team := teamOf("deletion-vectors", "a read insert delete")
+	for name, state := range map[string]string{
+		"delete-beside-null-partition": vocab.NullPartitions,
+		"partition-by-empty-string":    vocab.PartitionedBy(table.String),
+	} {
+		partitioned := Table{Version: 2, Columns: columnsOf(t, "long", "string"), States: []string{vocab.Partitioned}}
+		if _, kept := chosen(t, Scope{team, partitioned})[name]; kept {
+			t.Errorf("%s is chosen for any partitioned table", name)
+		}
+		partitioned.States = append(partitioned.States, state)
+		if _, kept := chosen(t, Scope{team, partitioned})[name]; !kept {
+			t.Errorf("%s is left out in the state %s", name, state)
+		}
+	}
+}
+
 // An engine that refuses copy-on-write must not be blamed for it by a team that merges on read.
 func TestNoBuiltInScenarioCopiesOnWriteUnlessTheTableDoes(t *testing.T) {
 	team := teamOf("deletion-vectors", "a "+strings.Join(vocab.Declarable, " "))

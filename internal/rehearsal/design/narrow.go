@@ -100,6 +100,9 @@ func isUpgrade(step scenario.Step) bool { return step.Op.Kind == table.Upgrade }
 
 // obstacle returns the fact that rules the whole scenario out, or "".
 func (n *narrower) obstacle() string {
+	if lacking := without(taggedStates(n.whole), n.states); len(lacking) > 0 {
+		return known.Lacks(lacking[0])
+	}
 	state := nothing
 	for _, step := range n.whole.Steps {
 		next, err := advance(state, step)
@@ -174,7 +177,7 @@ func (n *narrower) create(step scenario.Step) string {
 	if reason != "" {
 		return reason
 	}
-	var states []string
+	states := taggedStates(n.whole)
 	if n.Version >= 3 && op.FormatVersion < 3 {
 		if n.inPast = n.hasLeftovers(); !n.inPast {
 			op.FormatVersion, n.unsure = 3, []string{vocab.PositionDeletes}

@@ -85,6 +85,7 @@ func (s Scope) reachable() []string {
 		vocab.BucketPartitions:    repartitions,
 		vocab.TruncatePartitions:  repartitions,
 		vocab.MixedPartitionSpecs: repartitions,
+		vocab.NullPartitions:      repartitions,
 		vocab.AddedColumns:        s.declares(table.AddColumn),
 		vocab.DroppedColumns:      s.declares(table.DropColumn),
 		vocab.RenamedColumns:      s.declares(table.RenameColumn),

@@ -90,6 +90,9 @@ func takenBy(field table.PartitionField, kind table.Kind) []string {
 	return append(states, vocab.PartitionedBy(kind))
 }
 
+// taggedStates returns the states that a scenario names in its tags. It does so where the state lies in its values.
+func taggedStates(s *scenario.Scenario) []string { return intersect(s.Tags, vocab.States) }
+
 func presentedState(p scenario.Presentation) string {
 	switch {
 	case p.MultiArgumentTransform:
