@@ -26,5 +26,5 @@ versions:
     shows: [binary-partition, default-filter, delete-lands-late, deletes-with-collections, drops-null-partition, merge-renumbers-rows, no-defaults, uuid-filter, vector-per-task]
     passes: [one-row-id-per-parquet-file]
   - version: "4.1.2+1.12.0"
-    shows: [date-promotion, fixed-partition, nested-equality, nested-variant-projection, no-changelog-with-deletes, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-shredded-variants, no-time, no-unknown-promotion, retry-renumbers-rows, rle-booleans, stale-v2-delete, uuid-filter, uuid-partition-order]
+    shows: [date-promotion, drops-null-partition, fixed-partition, nested-equality, nested-variant-projection, no-changelog-with-deletes, no-date-promotion, no-defaults, no-multi-argument-transforms, no-nanoseconds, no-shredded-variants, no-time, no-unknown-promotion, retry-renumbers-rows, rle-booleans, stale-v2-delete, uuid-filter, uuid-partition-order]
     passes: [binary-partition, decimal-defaults, default-filter, delete-lands-late, deletes-with-collections, late-sequence-number, manifests-renumber-rows, merge-renumbers-rows, no-unknown, one-row-id-per-file, one-row-id-per-parquet-file, vector-per-task]
