@@ -105,6 +105,16 @@ failures:
     trigger: {types: [uuid], written-by: {pyiceberg: [insert, update, merge], iceberg-go: [insert, delete, compact]}}
     seen: {scenario: uuid-values, step: 7, roles: {writer: [pyiceberg]}}
 
+  - id: no-uuid-filters
+    about: It cannot delete by a uuid, whoever wrote the file.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [delete]
+    error: 'has no kernel matching input types \(extension<arrow\.uuid>'
+    trigger: {types: [uuid]}
+    seen: {scenario: delete-by-uuid, step: 5}
+
   - id: no-multi-argument-transforms
     about: It cannot open a table that has a partition transform of several columns, even an unused one.
     versions: ["0.12.0"]
