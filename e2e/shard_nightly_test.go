@@ -76,7 +76,7 @@ func checkVersion(t *testing.T, engine string) {
 }
 
 // versionFlags puts the engine in every role, with the partners that its faults were recorded with in theirs.
-// Spark does the set-up, and iceberg-go or Trino what Spark cannot.
+// Spark does the set-up, and Trino or iceberg-go what Spark cannot.
 func versionFlags(t *testing.T, engine, catalog string, entries []known.Entry) (flags []string) {
 	library, err := scenario.Library(scenarios.Files())
 	must(t, err)
@@ -99,8 +99,8 @@ func versionFlags(t *testing.T, engine, catalog string, entries []known.Entry) (
 		// Here the engines write the metadata, and an old Spark would set up a table that is damaged already.
 		add("--engine=" + setUp)
 	}
-	use("iceberg-go")
 	use("trino")
+	use("iceberg-go")
 	use(engine)
 	for _, e := range entries {
 		add("--scenario=" + e.Seen.Scenario)
