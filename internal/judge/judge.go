@@ -51,7 +51,7 @@ func stale(cells []results.Cell, entries []known.Entry) []results.Stale {
 		}
 		passed, failed := map[string]string{}, map[string]bool{}
 		var engines []string
-		for _, cell := range entry.Tries(cells) {
+		for _, cell := range entry.RecordedCells(cells) {
 			switch {
 			case cell.Outcome.Fails():
 				failed[cell.Engine] = true

@@ -100,9 +100,9 @@ func (e *Entry) Recorded(cell *results.Cell) bool {
 		matchesAny(e.Operations, cell.Operation) && rolesMatch(e.Seen.Roles, cell.Roles)
 }
 
-// Tries returns the cells that repeat the failure's record. A pass is left out if an earlier step of its case broke a
+// RecordedCells returns the cells that Recorded accepts. A pass is left out if an earlier step of its case broke a
 // rule in a way that is not listed, as the table may then lack what the fault would have damaged.
-func (e *Entry) Tries(cells []results.Cell) (tries []*results.Cell) {
+func (e *Entry) RecordedCells(cells []results.Cell) (recorded []*results.Cell) {
 	for i := range cells {
 		cell := &cells[i]
 		spoils := func(earlier results.Cell) bool {
@@ -110,10 +110,10 @@ func (e *Entry) Tries(cells []results.Cell) (tries []*results.Cell) {
 			return unlisted && earlier.Step < cell.Step && earlier.Case() == cell.Case()
 		}
 		if e.Recorded(cell) && (cell.Outcome != results.OK || !slices.ContainsFunc(cells, spoils)) {
-			tries = append(tries, cell)
+			recorded = append(recorded, cell)
 		}
 	}
-	return tries
+	return recorded
 }
 
 func (e *Entry) inScope(cell *results.Cell) bool {

@@ -47,7 +47,7 @@ func Measure(entries []Entry, cells []results.Cell, engine string) Measurement {
 				}
 			}
 		}
-		for _, cell := range anyVersion.Tries(cells) {
+		for _, cell := range anyVersion.RecordedCells(cells) {
 			if cell.Engine == engine && cell.Outcome != results.Blocked {
 				recorded++
 				doubted[listed.ID] = doubted[listed.ID] || cell.Outcome != results.OK

@@ -118,12 +118,11 @@ func (t *Table) InNullPartition(f Tracked) bool {
 		return false
 	}
 	for i, field := range spec.Fields {
-		if value, err := t.PartitionValue(
-			f,
-			i,
-			table.Type{},
-		); field.Transform != "void" &&
-			(err != nil || value.IsNull()) {
+		if field.Transform == "void" {
+			continue
+		}
+		// A value that is missing cannot be ruled out as null.
+		if value, err := t.PartitionValue(f, i, table.Type{}); err != nil || value.IsNull() {
 			return true
 		}
 	}
