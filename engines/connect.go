@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -24,21 +25,26 @@ import (
 // driver is a protocol that a manifest can name.
 type driver struct {
 	connect func(context.Context, harness.Endpoint) (harness.Engine, error)
-	// byHand is a command that reaches the engine at the address %s.
+	// byHand is a command that reaches the engine at the port %s. PySpark sends a token without TLS only to localhost.
 	byHand string
 	// fingerprint is set where the driver spells it in SQL.
 	fingerprint *fingerprint.SQL
 }
 
 var drivers = map[string]driver{
-	"adapter": {remote.Connect, "curl --oauth2-bearer TOKEN http://%s/v1/info", nil},
-	"spark":   {spark.Connect, "pyspark --remote sc://%s    # the catalog is called iceberg", &spark.Fingerprint},
-	"trino":   {trino.Connect, "trino --server http://%s --catalog iceberg", &trino.Fingerprint},
+	"adapter": {remote.Connect, "curl --oauth2-bearer TOKEN http://127.0.0.1:%s/v1/info", nil},
+	"spark": {
+		spark.Connect,
+		"SPARK_REMOTE='sc://localhost:%s/;token=TOKEN' pyspark    # the catalog is called iceberg",
+		&spark.Fingerprint,
+	},
+	"trino": {trino.Connect, "trino --server http://127.0.0.1:%s --user TOKEN --catalog iceberg", &trino.Fingerprint},
 }
 
 // ByHand returns a command with which a person can query the engine.
 func ByHand(engine *stack.Engine) string {
-	return fmt.Sprintf(drivers[engine.Driver].byHand, engine.Address)
+	_, port, _ := net.SplitHostPort(engine.Address)
+	return fmt.Sprintf(drivers[engine.Driver].byHand, port)
 }
 
 // connectLimit allows for a cold JVM's first statement on a busy machine.

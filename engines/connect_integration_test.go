@@ -56,13 +56,14 @@ func start(t *testing.T, options stack.Options) (*stack.Stack, []harness.Partici
 // writeAndRead has each engine make a table and read back a row that a wrong zone or locale would bend.
 func writeAndRead(t *testing.T, running *stack.Stack, namespace string, participants []harness.Participant) {
 	t.Helper()
-	response, err := http.Post(
-		running.FrontURL+"/v1/namespaces",
-		"application/json",
-		strings.NewReader(`{"namespace":["`+namespace+`"]}`),
-	)
-	check(t, err)
-	check(t, response.Body.Close())
+	if direct := running.Catalog.Direct; direct != nil {
+		check(t, direct.CreateNamespace(t.Context(), namespace, running.Store.Location()+"/"+namespace))
+	} else {
+		body := strings.NewReader(`{"namespace":["` + namespace + `"]}`)
+		response, err := http.Post(running.FrontURL+"/v1/namespaces", "application/json", body)
+		check(t, err)
+		check(t, response.Body.Close())
+	}
 	columns := []table.Column{
 		{Name: "city", Type: table.Type{Kind: table.String}},
 		{Name: "at", Type: table.Type{Kind: table.TimestampTz}},

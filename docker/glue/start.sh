@@ -1,4 +1,4 @@
 # shellcheck shell=bash
 set -euo pipefail
 
-exec "$ICETRIAL_PREFIX/env/bin/python" -B -u -m moto.server -H "$ICETRIAL_HOST" -p "$ICETRIAL_PORT"
+exec "$ICETRIAL_PREFIX/env/bin/python" -B -u "$ICETRIAL_SOURCE/serve.py"

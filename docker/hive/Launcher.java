@@ -34,8 +34,8 @@ public final class Launcher {
     // Tables are made at their first use, which must not be several requests at once.
     handler.get_table_objects_by_name("default", java.util.List.of("none"));
     var address = new InetSocketAddress(System.getenv("ICETRIAL_HOST"), Integer.parseInt(System.getenv("ICETRIAL_PORT")));
-    var server = new TThreadPoolServer(
-        new TThreadPoolServer.Args(new TServerSocket(address)).processor(new TSetIpAddressProcessor<>(handler)));
+    var guard = new Guard(new TSetIpAddressProcessor<>(handler));
+    var server = new TThreadPoolServer(new TThreadPoolServer.Args(new TServerSocket(address)).processorFactory(guard));
     System.out.println("icetrial: the metastore is ready");
     server.serve();
   }

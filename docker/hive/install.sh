@@ -10,4 +10,4 @@ maven --quiet --ignore-transitive-repositories dependency:copy-dependencies -Din
   "-Dhive.version=$ICETRIAL_VERSION" "-DoutputDirectory=$ICETRIAL_PREFIX/lib"
 
 step "compiling the launcher"
-"$ICETRIAL_PREFIX/env/lib/jvm/bin/javac" -proc:none -nowarn -cp "$ICETRIAL_PREFIX/lib/*" -d "$ICETRIAL_PREFIX/classes" Launcher.java
+"$ICETRIAL_PREFIX/env/lib/jvm/bin/javac" -proc:none -nowarn -cp "$ICETRIAL_PREFIX/lib/*" -d "$ICETRIAL_PREFIX/classes" Guard.java Launcher.java

@@ -2,6 +2,9 @@
 set -euo pipefail
 
 bin="$ICETRIAL_PREFIX/env/bin"
+# It never reaches the store, and may run as a user whom other programs share.
+unset AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN
+export -n ICETRIAL_TOKEN
 as=(env)
 if [ "$(id -u)" = 0 ]; then
   # PostgreSQL must not run as root. An install in root's own folder also takes the right to read there.

@@ -8,6 +8,10 @@ for package in lang net io nio util util.concurrent util.concurrent.atomic time 
   opens+=("--add-opens=java.base/java.$package=ALL-UNNAMED")
 done
 
+# Flink's own ports take no token, so each demands a certificate that only this JVM has.
+"$jdk/keytool" -J-XX:TieredStopAtLevel=1 -genkeypair -keyalg EC -dname CN=127.0.0.1 -ext san=ip:127.0.0.1 \
+  -keystore cluster.p12 -storepass:env ICETRIAL_TOKEN
+
 run_java "${opens[@]}" -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m \
   -XX:+UseSerialGC -XX:-UsePerfData -XX:MetaspaceSize=300m -Xms400m "-Xmx${ICETRIAL_HEAP_MB:-1200}m" -XX:+ExitOnOutOfMemoryError \
   -Duser.timezone=UTC -Dfile.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=warn Server

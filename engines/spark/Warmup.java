@@ -28,6 +28,8 @@ public final class Warmup {
     settings.put("spark.driver.host", "127.0.0.1");
     settings.put("spark.connect.grpc.binding.address", "127.0.0.1");
     settings.put("spark.connect.grpc.binding.port", "0");
+    settings.put("spark.connect.grpc.interceptor.classes", "Guard");
+    settings.put("spark.authenticate", "true");
     settings.put("spark.sql.shuffle.partitions", "1");
     settings.put("spark.sql.extensions", "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
     settings.put("spark.sql.catalog.w", "org.apache.iceberg.spark.SparkCatalog");

@@ -17,12 +17,7 @@ umask 077
 # Of two lines with one key, the later wins. The store's keys come from the environment.
 cat >spark.properties <<PROPERTIES
 spark.master=local[4]
-spark.ui.enabled=false
 spark.ui.showConsoleProgress=false
-spark.driver.host=127.0.0.1
-spark.driver.bindAddress=127.0.0.1
-spark.connect.grpc.binding.address=$ICETRIAL_HOST
-spark.connect.grpc.binding.port=$ICETRIAL_PORT
 spark.sql.extensions=org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions
 spark.sql.geospatial.enabled=true
 spark.sql.adaptive.enabled=false
@@ -41,6 +36,14 @@ spark.sql.catalog.iceberg.io-impl=org.apache.iceberg.aws.s3.S3FileIO
 spark.sql.catalog.iceberg.s3.endpoint=$ICETRIAL_S3_ENDPOINT
 spark.sql.catalog.iceberg.s3.path-style-access=true
 ${settings//\\/\\\\}
+# These keep other users of the machine out, so the team's settings do not change them.
+spark.ui.enabled=false
+spark.authenticate=true
+spark.driver.host=127.0.0.1
+spark.driver.bindAddress=127.0.0.1
+spark.connect.grpc.binding.address=$ICETRIAL_HOST
+spark.connect.grpc.binding.port=$ICETRIAL_PORT
+spark.connect.grpc.interceptor.classes=Guard
 PROPERTIES
 
 cat >log4j2.properties <<'PROPERTIES'

@@ -7,12 +7,16 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Runs typical statements on a local table, so that the class archive holds what they load. */
 public final class Warmup {
   private static final Pattern NEXT = Pattern.compile("\"nextUri\":\"([^\"]+)\"");
+
+  /** The only user that the server takes, so that nobody else on the machine can use it meanwhile. */
+  private static final String USER = UUID.randomUUID().toString();
 
   private static final List<String> STATEMENTS = List.of(
       "CREATE SCHEMA w.s WITH (location = 'local:///s')",
@@ -42,7 +46,7 @@ public final class Warmup {
       var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/v1/statement"))
           .POST(HttpRequest.BodyPublishers.ofString(sql));
       while (true) {
-        String page = client.send(request.header("X-Trino-User", "icetrial").build(),
+        String page = client.send(request.header("X-Trino-User", USER).build(),
             HttpResponse.BodyHandlers.ofString()).body();
         Matcher next = NEXT.matcher(page);
         if (!next.find()) {
@@ -68,7 +72,10 @@ public final class Warmup {
         http-server.log.enabled=false
         discovery.uri=http://127.0.0.1:%1$d
         plugin.dir=plugin
-        """.formatted(port));
+        http-server.authentication.insecure.user-mapping.pattern=(%2$s)
+        internal-communication.shared-secret=%2$s
+        web-ui.enabled=false
+        """.formatted(port, USER));
     // The S3 client is built, which loads its classes, but never used.
     Files.writeString(Path.of("etc/catalog/w.properties"), """
         connector.name=iceberg

@@ -10,7 +10,7 @@ mkdir -p /etc/trino/catalog
 rm -f /etc/trino/catalog/*.properties
 write_catalogs /etc/trino
 
-overlay "$server" >/etc/trino/config.properties <<PROPERTIES
+server_config >/etc/trino/config.properties <<PROPERTIES
 coordinator=true
 node-scheduler.include-coordinator=true
 http-server.http.port=$ICETRIAL_PORT

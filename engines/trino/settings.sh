@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What start.sh and image.sh share: the catalogs, and the team's settings.
+# What start.sh and image.sh share: the catalogs, the team's settings, and who may connect.
 
 # The team's settings go to both catalogs if they belong to the connector, else to the server.
 connector='' server=''
@@ -18,6 +18,18 @@ overlay() {
     [[ $'\n'$1 == *$'\n'"${line%%=*}="* ]] || printf '%s\n' "$line"
   done
   printf '%s' "$1"
+}
+
+# Trino checks passwords only over TLS. So the token is the start of the user's name, which the first pattern demands
+# and takes off. Without a secret of its own, Trino would sign its internal calls with the environment's name.
+private="http-server.authentication.insecure.user-mapping.pattern=(?=$ICETRIAL_TOKEN)(?:$ICETRIAL_TOKEN/)?(.+)
+internal-communication.shared-secret=$ICETRIAL_TOKEN
+web-ui.enabled=false
+"
+
+# server_config: the defaults on standard input, the team's settings, and last what keeps other users of the machine out.
+server_config() {
+  overlay "$server" | overlay "$private"
 }
 
 # Keys come from the environment, through the AWS SDK's own chain.

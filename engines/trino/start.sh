@@ -12,7 +12,7 @@ printf '%s=WARN\n' io.airlift.bootstrap.Bootstrap io.trino.bootstrap io.trino.ev
 ln -sfn "$ICETRIAL_PREFIX/plugin" plugin
 
 # Trino goes through all the finished tasks that it keeps several times a second, so it keeps few.
-overlay "$server" >etc/config.properties <<PROPERTIES
+server_config >etc/config.properties <<PROPERTIES
 node.environment=icetrial
 node.internal-address=127.0.0.1
 node.bind-ip=$ICETRIAL_HOST
@@ -20,7 +20,6 @@ http-server.http.port=$ICETRIAL_PORT
 http-server.log.enabled=false
 discovery.uri=http://127.0.0.1:$ICETRIAL_PORT
 plugin.dir=plugin
-web-ui.enabled=false
 query.max-history=20
 query.min-expire-age=30s
 query.max-memory-per-node=$((${ICETRIAL_HEAP_MB:-2048} / 2))MB

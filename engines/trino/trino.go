@@ -46,7 +46,30 @@ var releasePattern = regexp.MustCompile(`^\d+`)
 
 // Connect returns a driver for the Trino at the endpoint, once that has answered a query.
 func Connect(ctx context.Context, at harness.Endpoint) (harness.Engine, error) {
-	e, err := open(at)
+	e, err := connect(ctx, at, false)
+	failed := new(client.ErrQueryFailed)
+	refused := errors.As(err, &failed) && failed.StatusCode == http.StatusUnauthorized
+	if refused && at.TLS == nil && at.Token != "" {
+		return connect(ctx, at, true)
+	}
+	return e, err
+}
+
+// tokenAsName puts the token before the user's name. Without TLS Trino reads no bearer token,
+// so this is how the recipe's server takes it.
+type tokenAsName struct {
+	next  http.RoundTripper
+	token string
+}
+
+func (t tokenAsName) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.SetBasicAuth(t.token+"/"+request.Header.Get("X-Trino-User"), "")
+	return t.next.RoundTrip(request)
+}
+
+func connect(ctx context.Context, at harness.Endpoint, asName bool) (harness.Engine, error) {
+	e, err := open(at, asName)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +105,7 @@ func (e *engine) identify(ctx context.Context) error {
 	return nil
 }
 
-func open(at harness.Endpoint) (*engine, error) {
+func open(at harness.Endpoint, asName bool) (*engine, error) {
 	address := url.URL{Scheme: "http", Host: at.Address, User: url.User(cmp.Or(at.User, "icetrial"))}
 	if at.TLS != nil {
 		address.Scheme = "https"
@@ -100,12 +123,16 @@ func open(at harness.Endpoint) (*engine, error) {
 		IdleConnTimeout:     20 * time.Second,
 		DisableCompression:  true,
 	}
-	connect := func(ours map[string]string) (*sql.DB, error) {
+	sender := &http.Client{Transport: transport}
+	if asName {
+		sender.Transport = tokenAsName{transport, at.Token}
+	}
+	pool := func(ours map[string]string) (*sql.DB, error) {
 		session := maps.Clone(ours)
 		maps.Copy(session, at.Settings)
 		connector, err := client.NewConnector(&client.Config{
 			ServerURI: address.String(), Source: "icetrial", TimeZone: "UTC", AccessToken: at.Token,
-			SessionProperties: session, HTTPClient: &http.Client{Transport: transport},
+			SessionProperties: session, HTTPClient: sender,
 			// After a gateway's 502 or 504 the client would send the statement again.
 			RequestRetryMaxAttempts: new(1),
 		})
@@ -120,8 +147,8 @@ func open(at harness.Endpoint) (*engine, error) {
 	e := &engine{transport: transport}
 	e.catalog, e.cachedCatalog = cmp.Or(at.Catalog, "iceberg"), cmp.Or(at.Catalog, "iceberg_cached")
 	var err error
-	if e.db, err = connect(oneWriter); err == nil {
-		e.parallel, err = connect(severalTasks)
+	if e.db, err = pool(oneWriter); err == nil {
+		e.parallel, err = pool(severalTasks)
 	}
 	return e, err
 }

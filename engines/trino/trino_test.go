@@ -47,7 +47,7 @@ func TestAFailedWriteIsSentOnceAndBlamedRightly(t *testing.T) {
 				}
 			}))
 			defer fake.Close()
-			e, err := open(harness.Endpoint{Address: fake.Listener.Addr().String()})
+			e, err := open(harness.Endpoint{Address: fake.Listener.Addr().String()}, false)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -55,17 +55,22 @@ func (s *Stack) connectDirect(started *Service, password string) {
 	var uri string
 	switch s.options.CatalogType() {
 	case vocab.Hive:
-		c.Direct, uri = hive.Catalog{Addresses: []string{outside}}, "thrift://"+inside
+		metastore := hive.Catalog{Addresses: []string{outside}}
+		if s.Runtime == "docker" {
+			// In a container it cannot tell which user of the host is calling.
+			metastore.Greeting = password
+		}
+		c.Direct, uri = metastore, "thrift://"+inside
 	case vocab.Glue:
-		// The stand-in takes any key, and keeps a catalog for each region.
+		// The stand-in takes any key, so its path is the secret. It keeps a catalog for each region.
 		account := store.AWS{
-			Endpoint:  "http://" + outside,
+			Endpoint:  "http://" + outside + "/" + password,
 			Region:    s.Store.Region,
 			AccessKey: "icetrial",
 			SecretKey: password,
 		}
 		signer := &store.Signer{AWS: account, Service: "glue", Next: s.newTransport(nil), Secrets: new(secret.Set)}
-		c.Direct, uri = glue.Catalog{Signer: signer}, "http://"+inside
+		c.Direct, uri = glue.Catalog{Signer: signer}, "http://"+inside+"/"+password
 	case vocab.SQL:
 		c.Direct = sql.Catalog{
 			URI:  "postgresql://icetrial:" + password + "@" + outside + "/postgres?sslmode=disable",

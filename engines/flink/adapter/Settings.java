@@ -14,13 +14,6 @@ record Settings(Map<String, String> flink, Map<String, String> catalog, String s
 
   static Settings read() throws IOException {
     Map<String, String> flink = new HashMap<>(Map.ofEntries(
-        Map.entry("rest.bind-address", "127.0.0.1"),
-        Map.entry("rest.address", "127.0.0.1"),
-        Map.entry("rest.bind-port", "0"),
-        Map.entry("web.submit.enable", "false"),
-        Map.entry("jobmanager.bind-host", "127.0.0.1"),
-        Map.entry("taskmanager.bind-host", "127.0.0.1"),
-        Map.entry("taskmanager.host", "127.0.0.1"),
         Map.entry("taskmanager.memory.managed.size", "512m"),
         Map.entry("classloader.check-leaked-classloader", "false"),
         Map.entry("execution.target", "icetrial"),
@@ -57,6 +50,26 @@ record Settings(Map<String, String> flink, Map<String, String> catalog, String s
       throw new IllegalArgumentException("the setting sink is " + sink + ", and must be one of " + SINKS);
     }
     flink.putIfAbsent("table.exec.iceberg.use-v2-sink", String.valueOf(sink.equals("IcebergSink")));
+    keepOthersOut(flink);
     return new Settings(flink, catalog, sink);
+  }
+
+  /** Comes last, so that the team's settings do not open a port to other users of the machine. */
+  private static void keepOthersOut(Map<String, String> flink) {
+    for (String key : List.of(
+        "rest.bind-address", "rest.address", "jobmanager.bind-host", "taskmanager.bind-host", "taskmanager.host")) {
+      flink.put(key, "127.0.0.1");
+    }
+    flink.put("rest.bind-port", "0");
+    flink.put("web.submit.enable", "false");
+    flink.put("security.ssl.protocol", "TLSv1.3");
+    flink.put("security.ssl.algorithms", "TLS_AES_128_GCM_SHA256");
+    flink.put("security.ssl.rest.authentication-enabled", "true");
+    for (String side : List.of("security.ssl.internal.", "security.ssl.rest.")) {
+      flink.put(side + "enabled", "true");
+      List.of("keystore", "truststore").forEach(key -> flink.put(side + key, Path.of("cluster.p12").toAbsolutePath().toString()));
+      List.of("keystore-password", "key-password", "truststore-password")
+          .forEach(key -> flink.put(side + key, System.getenv("ICETRIAL_TOKEN")));
+    }
   }
 }

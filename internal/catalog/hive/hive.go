@@ -35,6 +35,8 @@ type Catalog struct {
 	Addresses []string
 	// TLS is nil for a plain connection.
 	TLS *tls.Config
+	// Greeting is sent before each call. The metastore that icetrial starts takes its token so.
+	Greeting string
 }
 
 // Locate implements catalog.Reader.

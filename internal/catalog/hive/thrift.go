@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -38,6 +39,9 @@ func (c Catalog) call(ctx context.Context, method string, args fields) (any, err
 		return nil, err
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() }) // which also ends a call that hangs
+	if _, err := io.WriteString(conn, c.Greeting); err != nil {
+		return nil, err
+	}
 	protocol := thrift.NewTBinaryProtocolConf(thrift.NewStreamTransportRW(conn), nil)
 	reply := fields{}
 	if _, err := thrift.NewTStandardClient(protocol, protocol).Call(ctx, method, args, reply); err != nil {
