@@ -223,6 +223,13 @@ func (v *view) Plan() *lake.Plan {
 	return v.plan
 }
 
+// task returns a live data file with its deletes.
+func (a *auditor) task(v *view, f lake.Tracked) lake.Task {
+	task, err := a.reader.Task(a.ctx, v.Plan(), f)
+	a.ok(err)
+	return task
+}
+
 func (v *view) dataFile(path string) (lake.Tracked, bool) {
 	plan := v.Plan()
 	if i, ok := v.data[path]; ok {

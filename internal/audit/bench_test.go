@@ -117,3 +117,45 @@ func BenchmarkAfterWrite(b *testing.B) {
 	}
 	b.ReportMetric((cpuTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
 }
+
+// BenchmarkPositionDeletes audits the data of one partition whose 8,000 files have a position delete file each, and no
+// referenced_data_file. Trino gives such files bounds, and others give none.
+func BenchmarkPositionDeletes(b *testing.B) {
+	const count, filePathID = 8000, 2147483546
+	for _, bounded := range []bool{true, false} {
+		b.Run(fmt.Sprint("bounds=", bounded), func(b *testing.B) {
+			t, dir := laketest.New(b, 2, "id long"), b.TempDir()
+			must(b, os.Mkdir(filepath.Join(dir, "data"), 0o755))
+			must(b, os.Mkdir(filepath.Join(dir, "metadata"), 0o755))
+			t.Meta["location"], t.Put = dir, func(uri string, data []byte) { must(b, os.WriteFile(uri, data, 0o644)) }
+			var data, deletes files
+			for range count {
+				f := t.Data(`{"id":1}`, `{"id":2}`)
+				d := t.PositionDeletes(f.At(0))
+				if bound := []object{{"key": filePathID, "value": []byte(f.Path())}}; bounded {
+					d.With("lower_bounds", bound).With("upper_bounds", bound)
+				}
+				data, deletes = append(data, f), append(deletes, d)
+			}
+			t.Append(data...)
+			t.Delete(deletes...)
+			location := t.MetadataLocation
+			debug.FreeOSMemory()
+			must(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
+			start := cpuTime(b)
+			for b.Loop() {
+				result, err := audit.Location(b.Context(), store.Local(nil), location, true)
+				must(b, err)
+				if result.Fails() || !result.RowsChecked || *result.LiveRows != count {
+					b.Fatalf("%+v", result)
+				}
+			}
+			b.ReportMetric((cpuTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
+			peak := peakMegabytes(b)
+			b.ReportMetric(peak, "peak-MB")
+			if peak > 400 {
+				b.Errorf("the audit took %.0f MB, and the target is 400", peak)
+			}
+		})
+	}
+}

@@ -17,6 +17,15 @@ type change struct {
 
 	added, removed []lake.Tracked
 	rewritten      [][2]lake.Tracked // a live entry of the parent, and the new entry for its file
+	// changed holds each data file that stays live under other deletes, as the parent has it and as it is now.
+	// Their tasks are not kept, as each may list every delete file of its partition.
+	changed []changedFile
+}
+
+type changedFile struct {
+	was, is lake.Tracked
+	// byEquality is set if the number of its equality delete files has changed.
+	byEquality bool
 }
 
 func (a *auditor) changeTo(now, previous *view) *change {
@@ -125,10 +134,10 @@ func (a *auditor) checkChange(c *change, whole bool) {
 		a.checkContents(c)
 	}
 	if whole && c.parent != nil {
-		changed := a.changedFiles(c)
-		a.checkDeletesKept(changed)
+		c.changed = a.changedFiles(c)
+		a.checkDeletesKept(c)
 		if a.deep {
-			a.checkRows(c, changed)
+			a.checkRows(c)
 		}
 	}
 }
@@ -194,9 +203,8 @@ func (a *auditor) checkOperation(c *change) {
 	}
 }
 
-// changedFiles returns, for each data file that stays live under other deletes, its task before and after.
-// Unless the audit is deep, that covers only files that gain or lose a vector.
-func (a *auditor) changedFiles(c *change) [][2]lake.Task {
+// changedFiles covers only files that gain or lose a vector, unless the audit is deep.
+func (a *auditor) changedFiles(c *change) (changed []changedFile) {
 	paths, all := map[string]bool{}, false
 	for _, files := range [][]lake.Tracked{c.added, c.removed} {
 		for _, f := range files {
@@ -212,7 +220,6 @@ func (a *auditor) changedFiles(c *change) [][2]lake.Task {
 	if !all && len(paths) == 0 {
 		return nil
 	}
-	var changed [][2]lake.Task
 	sameFiles := func(x, y []lake.Tracked) bool {
 		return slices.EqualFunc(x, y, func(f, g lake.Tracked) bool { return f.Key() == g.Key() })
 	}
@@ -221,19 +228,19 @@ func (a *auditor) changedFiles(c *change) [][2]lake.Task {
 			continue
 		}
 		if old, ok := c.parent.dataFile(f.Path); ok {
-			was, is := c.parent.Plan().Task(old), c.now.Plan().Task(f)
+			was, is := a.task(c.parent, old), a.task(c.now, f)
 			if !sameFiles(was.Vectors, is.Vectors) || !sameFiles(was.PositionFiles, is.PositionFiles) ||
 				!sameFiles(was.EqualityFiles, is.EqualityFiles) {
-				changed = append(changed, [2]lake.Task{was, is})
+				changed = append(changed, changedFile{old, f, len(was.EqualityFiles) != len(is.EqualityFiles)})
 			}
 		}
 	}
 	return changed
 }
 
-func (a *auditor) checkDeletesKept(changed [][2]lake.Task) {
-	for _, pair := range changed {
-		was, is := pair[0], pair[1]
+func (a *auditor) checkDeletesKept(c *change) {
+	for _, f := range c.changed {
+		was, is := a.task(c.parent, f.was), a.task(c.now, f.is)
 		before, err := a.reader.DeletedPositions(a.ctx, was)
 		if a.stopped() || !a.ok(err) || before.IsEmpty() {
 			continue

@@ -56,7 +56,7 @@ func (m *rowDiff) rows(task lake.Task, visit func(r *lake.Record, digest uint64)
 
 func isData(f lake.Tracked) bool { return f.Content == lake.Data && !f.IsVector() }
 
-func (a *auditor) checkRows(c *change, changed [][2]lake.Task) {
+func (a *auditor) checkRows(c *change) {
 	s := c.now.Snapshot
 	replace := s.Operation() == "replace"
 	// With no new rows, what left matters only to a later snapshot of the same step.
@@ -66,12 +66,12 @@ func (a *auditor) checkRows(c *change, changed [][2]lake.Task) {
 	}
 	m := &rowDiff{a: a, s: s}
 	// Values are needed only when rows both leave and arrive.
-	if replace || slices.ContainsFunc(c.added, isData) && (len(changed) > 0 || slices.ContainsFunc(c.removed, isData)) {
+	if replace || slices.ContainsFunc(c.added, isData) && (len(c.changed) > 0 || slices.ContainsFunc(c.removed, isData)) {
 		m.fields = a.table.SchemaOf(s).Fields
 	}
-	m.shares = uint64(movedRows(c, changed)/rowsPerPass + 1)
+	m.shares = uint64(movedRows(c)/rowsPerPass + 1)
 	for ; m.share < m.shares; m.share++ {
-		if !a.ok(m.pass(c, changed)) {
+		if !a.ok(m.pass(c)) {
 			return
 		}
 	}
@@ -82,7 +82,7 @@ func (a *auditor) checkRows(c *change, changed [][2]lake.Task) {
 }
 
 // movedRows estimates the rows that leave or arrive, whichever are more.
-func movedRows(c *change, changed [][2]lake.Task) int64 {
+func movedRows(c *change) int64 {
 	var leaving, arriving int64
 	count := func(files []lake.Tracked, data, deletes *int64) {
 		for _, f := range files {
@@ -95,26 +95,26 @@ func movedRows(c *change, changed [][2]lake.Task) int64 {
 	}
 	count(c.removed, &leaving, &arriving)
 	count(c.added, &arriving, &leaving)
-	for _, pair := range changed {
-		if len(pair[0].EqualityFiles) != len(pair[1].EqualityFiles) {
+	for _, f := range c.changed {
+		if f.byEquality {
 			// One key may stand for any number of rows.
-			leaving += min(pair[0].Rows, decode.MaxFileRows)
+			leaving += min(f.was.Rows, decode.MaxFileRows)
 		}
 	}
 	return max(leaving, arriving, 0)
 }
 
-func (m *rowDiff) pass(c *change, changed [][2]lake.Task) error {
+func (m *rowDiff) pass(c *change) error {
 	m.byID, m.deleted, m.unproven = map[int64]removedRow{}, map[int64]uint64{}, m.unproven[:0]
 	m.balance, m.added = map[uint64]int{}, map[uint64]*string{}
-	if err := m.readRemoved(c, changed); err != nil {
+	if err := m.readRemoved(c); err != nil {
 		return err
 	}
 	for _, f := range c.added {
 		if !isData(f) {
 			continue
 		}
-		if err := m.readAdded(c.now.Plan().Task(f)); err != nil {
+		if err := m.readAdded(m.a.task(c.now, f)); err != nil {
 			return err
 		}
 	}
@@ -149,12 +149,12 @@ func (m *rowDiff) noteRemoved(r *lake.Record, digest uint64, how lake.Hidden) {
 	}
 }
 
-func (m *rowDiff) readRemoved(c *change, changed [][2]lake.Task) error {
+func (m *rowDiff) readRemoved(c *change) error {
 	for _, f := range c.removed {
 		if !isData(f) {
 			continue
 		}
-		if err := m.rows(c.parent.Plan().Task(f), func(r *lake.Record, digest uint64) {
+		if err := m.rows(m.a.task(c.parent, f), func(r *lake.Record, digest uint64) {
 			if r.Hidden == lake.Visible {
 				m.noteRemoved(r, digest, lake.Visible)
 			} else if r.ID.Set && m.takes(uint64(r.ID.Value)) {
@@ -164,16 +164,16 @@ func (m *rowDiff) readRemoved(c *change, changed [][2]lake.Task) error {
 			return err
 		}
 	}
-	for _, pair := range changed {
+	for _, f := range c.changed {
 		var hidden [lake.ByEquality + 1]roaring64.Bitmap
-		if err := m.rows(pair[1], func(r *lake.Record, _ uint64) {
+		if err := m.rows(m.a.task(c.now, f.is), func(r *lake.Record, _ uint64) {
 			if r.Hidden != lake.Visible {
 				hidden[r.Hidden].Add(uint64(r.Position))
 			}
 		}); err != nil {
 			return err
 		}
-		if err := m.rows(pair[0], func(r *lake.Record, digest uint64) {
+		if err := m.rows(m.a.task(c.parent, f.was), func(r *lake.Record, digest uint64) {
 			now := lake.Visible
 			for _, how := range []lake.Hidden{lake.ByPosition, lake.ByEquality} {
 				if hidden[how].Contains(uint64(r.Position)) {

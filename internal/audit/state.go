@@ -62,7 +62,7 @@ func (a *auditor) checkLiveDeletes(v *view) {
 			a.in(d.Referenced).report("dv-one-per-file", "", "one live vector", "a second one, in "+d.Path)
 		}
 		if a.inScope("dv-applies", d, data) {
-			a.checkVectorAgainstFile(d, v.Plan().Task(data))
+			a.checkVectorAgainstFile(d, a.task(v, data))
 		}
 	}
 }
@@ -84,9 +84,9 @@ func (a *auditor) inScope(rule string, d, data lake.Tracked) bool {
 }
 
 func (a *auditor) checkPositionScope(v *view, d lake.Tracked) {
-	if content, err := a.reader.PositionFile(a.ctx, d); a.ok(err) {
-		dangling := len(content.ByPath) > 0
-		for path := range content.ByPath {
+	if paths, err := a.reader.NamedPaths(a.ctx, d); a.ok(err) {
+		dangling := len(paths) > 0
+		for _, path := range paths {
 			if data, ok := v.dataFile(path); ok {
 				a.inScope("position-delete-scope", d, data)
 				dangling = false
@@ -192,7 +192,7 @@ func (a *auditor) checkRowIDsUnique(v *view) {
 		if !f.FirstRowID.Set || v.data[f.Path] != i || a.stopped() {
 			continue
 		}
-		a.ok(a.reader.Sums(a.ctx, v.Plan().Task(f), lake.View{}, nil, func(r *lake.Record) error {
+		a.ok(a.reader.Sums(a.ctx, a.task(v, f), lake.View{}, nil, func(r *lake.Record) error {
 			if r.Hidden == lake.Visible && !seen.CheckedAdd(uint64(r.ID.Value)) {
 				a.in(f.Path).
 					about(wholeTable).

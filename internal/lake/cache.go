@@ -49,7 +49,7 @@ func (c *fileCache) get(key cacheKey) *cacheItem {
 }
 
 func (c *fileCache) put(key cacheKey, info store.Info, value any, weight int64) {
-	item := &cacheItem{info, value, weight + int64(256+len(key.uri)+len(key.view))}
+	item := &cacheItem{info, value, weight + int64(512+len(key.uri)+len(key.view))}
 	if item.weight > cacheBytes {
 		return
 	}

@@ -87,17 +87,13 @@ func (r *Reader) differing(ctx context.Context, first, last *Snapshot) (before, 
 	var tasks [2][]Task
 	seen := map[string]int{}
 	for i, s := range []*Snapshot{first, last} {
-		plan, err := r.plan(ctx, s)
-		if err == nil {
-			err = plan.readable()
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, f := range plan.Data {
-			task := plan.Task(f)
+		err := r.EachTask(ctx, s, func(task Task) error {
 			tasks[i] = append(tasks[i], task)
 			seen[task.key()]++
+			return nil
+		})
+		if err != nil {
+			return nil, nil, err
 		}
 	}
 	inBoth := func(task Task) bool { return seen[task.key()] == 2 }

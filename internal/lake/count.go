@@ -9,17 +9,13 @@ func (t *Table) Count(ctx context.Context) (rows int64, _ error) {
 		return 0, err
 	}
 	r := t.Reader()
-	plan, err := r.plan(ctx, snapshot)
-	if err == nil {
-		err = plan.readable()
-	}
-	for i := 0; err == nil && i < len(plan.Data); i++ {
-		err = r.Rows(ctx, plan.Task(plan.Data[i]), nil, func(record *Record) error {
+	err = r.EachTask(ctx, snapshot, func(task Task) error {
+		return r.Rows(ctx, task, nil, func(record *Record) error {
 			if record.Hidden == Visible {
 				rows++
 			}
 			return nil
 		})
-	}
+	})
 	return rows, err
 }

@@ -3,6 +3,7 @@ package lake
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -85,6 +86,19 @@ func (r *Reader) PositionFile(ctx context.Context, f Tracked) (*PositionFile, er
 	})
 }
 
+// NamedPaths returns the data files that a position delete file names, in order. They must not be changed.
+func (r *Reader) NamedPaths(ctx context.Context, f Tracked) ([]string, error) {
+	if paths, known := r.named[f.Path]; known {
+		return paths, nil
+	}
+	content, err := r.PositionFile(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	r.named[f.Path] = slices.Sorted(maps.Keys(content.ByPath))
+	return r.named[f.Path], nil
+}
+
 // PositionsIn returns what position delete files hold for one data file.
 func (r *Reader) PositionsIn(ctx context.Context, files []Tracked, dataPath string) (*roaring64.Bitmap, error) {
 	all := roaring64.New()
@@ -157,6 +171,9 @@ func (r *Reader) hidden(ctx context.Context, task Task) (h hiddenRows, err error
 	view := r.table.viewKey("equal", task.Tracked, keys, versions)
 	h.byEquality, err = decoded(ctx, r, task.Path, view, func(store.File) (*roaring64.Bitmap, int64, error) {
 		found, position := roaring64.New(), uint64(0)
+		for _, g := range groups {
+			g.mergeFor(task.Rows)
+		}
 		err := r.scanFile(ctx, task.Tracked, r.table.projection(task.Tracked, keys), func(row table.Row) error {
 			for _, g := range groups {
 				if g.deletes(row[:len(g.fields)]) {
@@ -177,6 +194,22 @@ type equalityGroup struct {
 	ids    []int
 	fields []Field
 	sets   []map[string]struct{}
+}
+
+// mergeFor joins the sets if that is less work than looking each of so many rows up in every one.
+func (g *equalityGroup) mergeFor(rows int64) {
+	keys := 0
+	for _, set := range g.sets {
+		keys += len(set)
+	}
+	if int64(keys) >= rows*int64(len(g.sets)-1) {
+		return
+	}
+	all := make(map[string]struct{}, keys)
+	for _, set := range g.sets {
+		maps.Copy(all, set)
+	}
+	g.sets = []map[string]struct{}{all}
 }
 
 func (g *equalityGroup) deletes(key table.Row) bool {

@@ -2,6 +2,7 @@ package lake
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,7 +100,11 @@ type Entry struct {
 	// The data file that a position delete is confined to, and a vector's place in its Puffin file.
 	Referenced     string
 	Offset, Length Optional
+	// paths is set for a position delete file that has both bounds of file_path, and is confined to no data file.
+	paths *pathBounds
 }
+
+type pathBounds struct{ lower, upper string }
 
 // Live reports whether the file is part of the snapshot.
 func (e *Entry) Live() bool { return e.Status != Deleted }
@@ -207,7 +212,33 @@ func decodeManifest(f store.File) (*Manifest, int64, error) {
 		m.Entries = append(m.Entries, e)
 		return grow(&weight, 220+len(e.Path)+len(e.Format)+len(e.Referenced)+8*len(e.EqualityIDs))
 	})
+	if err == nil && slices.ContainsFunc(m.Entries, func(e Entry) bool { return e.IsPositionFile() }) {
+		err = m.addPathBounds(f, &weight)
+	}
 	return m, weight, err
+}
+
+// addPathBounds takes a second pass, so that the far larger manifests of data files can skip all their metrics.
+func (m *Manifest) addPathBounds(f store.File, weight *int64) error {
+	file, err := avro.Open(f)
+	if err != nil {
+		return err
+	}
+	next := 0
+	return file.Each(func(r *avro.Record) error {
+		if next == len(m.Entries) {
+			return errors.New("the file changed while it was read")
+		}
+		e, data := &m.Entries[next], r.Record(2, "data_file")
+		next++
+		lower := metricMap[[]byte](data.List(125, "lower_bounds"))[decode.FilePathID]
+		upper := metricMap[[]byte](data.List(128, "upper_bounds"))[decode.FilePathID]
+		if !e.IsPositionFile() || e.Referenced != "" || len(lower) == 0 || len(upper) == 0 {
+			return nil
+		}
+		e.paths = &pathBounds{string(lower), string(upper)}
+		return grow(weight, 32+len(lower)+len(upper))
+	})
 }
 
 func decodeEntry(r *avro.Record) (Entry, error) {

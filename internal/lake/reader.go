@@ -18,6 +18,8 @@ type Reader struct {
 	// recent keeps the last snapshot's manifests, which the next one mostly
 	// shares, even when they outweigh the cache.
 	recent map[string]*Manifest
+	// named keeps the paths in each position delete file, which every snapshot that has the file asks for again.
+	named map[string][]string
 }
 
 // Reader starts a pass over the table's files.
@@ -25,7 +27,7 @@ func (t *Table) Reader() *Reader { return t.ReaderOn(t.store) }
 
 // ReaderOn is Reader for the same files in another store.
 func (t *Table) ReaderOn(files Store) *Reader {
-	return &Reader{table: t, store: files, seen: map[string]store.Info{}}
+	return &Reader{table: t, store: files, seen: map[string]store.Info{}, named: map[string][]string{}}
 }
 
 // Stat describes a file of the table.

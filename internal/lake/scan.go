@@ -67,14 +67,28 @@ func (t *Table) eachTask(
 		columns = append(columns, table.LineageColumns()...)
 	}
 	r := t.Reader()
-	plan, err := r.plan(ctx, snapshot)
+	return columns, r.EachTask(ctx, snapshot, func(task Task) error { return do(r, task, view) })
+}
+
+// EachTask visits a snapshot's data files with their deletes. It fails if their rows have no single meaning.
+func (r *Reader) EachTask(ctx context.Context, s *Snapshot, visit func(Task) error) error {
+	plan, err := r.plan(ctx, s)
 	if err == nil {
 		err = plan.readable()
 	}
-	for i := 0; err == nil && i < len(plan.Data); i++ {
-		err = do(r, plan.Task(plan.Data[i]), view)
+	if err != nil {
+		return err
 	}
-	return columns, err
+	for _, f := range plan.Data {
+		task, err := r.Task(ctx, plan, f)
+		if err == nil {
+			err = visit(task)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // noFieldID is in no file.

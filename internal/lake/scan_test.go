@@ -299,3 +299,41 @@ func TestLayout(t *testing.T) {
 		t.Fatalf("partitioned by %s", got)
 	}
 }
+
+func TestATaskHasOnlyThePositionDeletesThatNameItsFile(t *testing.T) {
+	b := laketest.New(t, 2, "id long")
+	var data []*laketest.File
+	for range 4 {
+		data = append(data, b.Data(`{"id":1}`, `{"id":2}`))
+	}
+	bounded := func(first, last *laketest.File) *laketest.File {
+		bound := func(f *laketest.File) []laketest.Object {
+			return []laketest.Object{{"key": 2147483546, "value": []byte(f.Path())}}
+		}
+		return b.PositionDeletes(first.At(0), last.At(1)).
+			With("lower_bounds", bound(first)).With("upper_bounds", bound(last))
+	}
+	b.Append(data...)
+	b.Delete(bounded(data[0], data[0]), bounded(data[1], data[3]), b.PositionDeletes(data[3].At(0)))
+	loaded := b.Load()
+	reader := loaded.Reader()
+	contents, err := reader.Contents(t.Context(), loaded.Snapshot(loaded.CurrentSnapshotID))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var byBounds, byContent []int
+	plan := loaded.Plan(contents)
+	for _, f := range plan.Data {
+		byBounds = append(byBounds, len(plan.Task(f).PositionFiles))
+	}
+	err = reader.EachTask(t.Context(), contents.Snapshot, func(task lake.Task) error {
+		byContent = append(byContent, len(task.PositionFiles))
+		return nil
+	})
+	if got := fmt.Sprint(byBounds, byContent, err); got != "[2 2 2 2] [1 1 0 2] <nil>" {
+		t.Error(got)
+	}
+	if rows, err := loaded.Count(t.Context()); rows != 3 || err != nil {
+		t.Errorf("%d rows, %v", rows, err)
+	}
+}

@@ -82,7 +82,7 @@ func Open(f store.File) (*decode.Footer, int64, error) {
 	for _, column := range file.root.children {
 		footer.Names = append(footer.Names, column.name)
 	}
-	return footer, 10 * length, nil
+	return footer, 4096 + 10*length, nil
 }
 
 func (f *columns) parse(data []byte, fileSize int64) (err error) {

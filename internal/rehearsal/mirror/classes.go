@@ -93,9 +93,7 @@ func (s *sampler) findImported(ctx context.Context, r *lake.Reader) error {
 }
 
 func (s *sampler) note(path string, m lake.Metrics) error {
-	if lower, upper := m.Lower[decode.FilePathID], m.Upper[decode.FilePathID]; lower != nil && upper != nil {
-		s.bounds[path] = [2]string{string(lower), string(upper)}
-	} else if len(m.Values) > 0 {
+	if m.Lower[decode.FilePathID] == nil && len(m.Values) > 0 {
 		s.stored[path] = unique.Make("files that store field ids " + ranges(slices.Sorted(maps.Keys(m.Values)))).Value()
 	}
 	return nil
@@ -118,22 +116,12 @@ func ranges(ids []int) string {
 	return strings.Join(parts, ",")
 }
 
-// task leaves out the position delete files whose bounds rule the data file out, as engines do.
-func (s *sampler) task(f lake.Tracked) lake.Task {
-	task := s.live.Task(f)
-	task.PositionFiles = slices.DeleteFunc(task.PositionFiles, func(d lake.Tracked) bool {
-		b, ok := s.bounds[d.Path]
-		return ok && (f.Path < b[0] || f.Path > b[1])
-	})
-	return task
-}
-
 func deletesOf(task lake.Task) []lake.Tracked {
 	return slices.Concat(task.Vectors, task.PositionFiles, task.EqualityFiles)
 }
 
 func (s *sampler) describe(f lake.Tracked) *candidate {
-	deletes := deletesOf(s.task(f))
+	deletes := deletesOf(s.live.Task(f))
 	c := &candidate{Tracked: f, deletes: len(deletes)}
 	classes := map[string]bool{fmt.Sprint("partition spec ", f.In.SpecID): true, "data written by " + s.writer(f): true}
 	if snapshot := s.addedBy(f); snapshot != nil && snapshot.SchemaID.Set {

@@ -16,9 +16,8 @@ import (
 type sampler struct {
 	table *lake.Table
 	live  *lake.Plan
-	// stored describes the columns in each data file, and bounds the paths that each position delete file names.
+	// stored describes the columns in each data file.
 	stored map[string]string
-	bounds map[string][2]string
 	v1     map[*lake.Listed]bool
 
 	candidates []*candidate
@@ -33,7 +32,7 @@ type sampler struct {
 
 func newSampler(ctx context.Context, t *lake.Table, r *lake.Reader, contents *lake.Contents) (*sampler, error) {
 	s := &sampler{
-		table: t, live: t.Plan(contents), stored: map[string]string{}, bounds: map[string][2]string{},
+		table: t, live: t.Plan(contents), stored: map[string]string{},
 		v1: map[*lake.Listed]bool{}, siblings: map[string][]*candidate{},
 		taken: map[lake.FileKey]bool{}, covered: map[string]bool{},
 	}
@@ -128,7 +127,7 @@ func (s *sampler) with(group []*candidate) (more []lake.Tracked, used inventory.
 		if s.taken[c.Key()] {
 			continue
 		}
-		for _, f := range append(deletesOf(s.task(c.Tracked)), c.Tracked) {
+		for _, f := range append(deletesOf(s.live.Task(c.Tracked)), c.Tracked) {
 			if !s.taken[f.Key()] && !seen[f.Key()] {
 				seen[f.Key()], more, used = true, append(more, f), plus(used, f)
 			}
@@ -220,7 +219,7 @@ func (p *Plan) sample(ctx context.Context, r *lake.Reader, contents *lake.Conten
 func (p *Plan) keep(s *sampler, current *lake.Contents) {
 	p.Copied, p.deletes, p.files, p.kept = sizeOf(s.data, s.deletes), s.deletes, map[string]bool{}, s.taken
 	for _, f := range s.data {
-		p.tasks = append(p.tasks, s.task(f))
+		p.tasks = append(p.tasks, s.live.Task(f))
 	}
 	for _, f := range slices.Concat(s.data, s.deletes) {
 		p.files[f.Path] = true
