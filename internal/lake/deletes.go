@@ -161,12 +161,12 @@ func (r *Reader) hidden(ctx context.Context, task Task) (h hiddenRows, err error
 		return h, err
 	}
 	var keys []Field
-	var versions []store.Info
+	var versions []string
 	for _, g := range groups {
 		keys = append(keys, g.fields...)
 	}
 	for _, f := range task.EqualityFiles {
-		versions = append(versions, r.seen[f.Path])
+		versions = append(versions, fmt.Sprint(f.Path, r.seen[f.Path].Size, r.seen[f.Path].ETag))
 	}
 	view := r.table.viewKey("equal", task.Tracked, keys, versions)
 	h.byEquality, err = decoded(ctx, r, task.Path, view, func(store.File) (*roaring64.Bitmap, int64, error) {

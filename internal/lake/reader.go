@@ -50,7 +50,7 @@ func (r *Reader) recall(ctx context.Context, key cacheKey) (any, error) {
 		return nil, ctx.Err()
 	}
 	info, err := r.Stat(ctx, key.uri)
-	if err != nil || info != item.info {
+	if err != nil || info.Size != item.info.Size || info.ETag != item.info.ETag {
 		return nil, err
 	}
 	return item.value, ctx.Err()

@@ -3,7 +3,9 @@ package lake
 import (
 	"context"
 	"sync"
+	"time"
 
+	"github.com/icetrial/icetrial/internal/lake/decode"
 	"github.com/icetrial/icetrial/internal/store"
 )
 
@@ -33,4 +35,10 @@ func (r *Reader) statOnce(ctx context.Context, uri string) (store.Info, error) {
 		rememberStat(ctx, info)
 	}
 	return info, err
+}
+
+// Written returns when one of the table's files was stored, by the store's clock. It is zero if the store does not say.
+func (t *Table) Written(ctx context.Context, uri string) (time.Time, error) {
+	info, err := t.store.Stat(ctx, uri)
+	return info.Written, decode.Blame(uri, err)
 }

@@ -114,7 +114,11 @@ func (a *azure) Stat(ctx context.Context, uri string) (Info, error) {
 	if err != nil {
 		return Info{}, azureError(ctx, uri, err)
 	}
-	return azureInfo(uri, reply.ContentLength, reply.ETag), nil
+	info := azureInfo(uri, reply.ContentLength, reply.ETag)
+	if reply.LastModified != nil {
+		info.Written = *reply.LastModified
+	}
+	return info, nil
 }
 
 func (a *azure) get(ctx context.Context, uri string, part *span) (io.ReadCloser, Info, error) {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
@@ -77,7 +78,8 @@ func gcsError(ctx context.Context, uri, permission string, err error) error {
 }
 
 func gcsInfo(uri string, object *storage.Object) Info {
-	return Info{uri, int64(object.Size), strconv.FormatInt(object.Generation, 10)}
+	written, _ := time.Parse(time.RFC3339, object.TimeCreated) // zero stands for unknown
+	return Info{uri, int64(object.Size), strconv.FormatInt(object.Generation, 10), written}
 }
 
 func (g *gcs) Stat(ctx context.Context, uri string) (Info, error) {
@@ -106,7 +108,8 @@ func (g *gcs) get(ctx context.Context, uri string, part *span) (io.ReadCloser, I
 	if err != nil {
 		return nil, Info{}, gcsError(ctx, uri, "storage.objects.get", err)
 	}
-	return response.Body, Info{uri, response.ContentLength, response.Header.Get("X-Goog-Generation")}, nil
+	info := Info{URI: uri, Size: response.ContentLength, ETag: response.Header.Get("X-Goog-Generation")}
+	return response.Body, info, nil
 }
 
 func (g *gcs) List(ctx context.Context, prefix string, visit func(Info) error) error {

@@ -53,7 +53,7 @@ func (s *localStore) Stat(ctx context.Context, uri string) (Info, error) {
 	if !stat.Mode().IsRegular() { // opening a pipe would block for ever
 		return Info{}, fs.ErrNotExist
 	}
-	return Info{uri, stat.Size(), fmt.Sprint(stat.ModTime().UnixNano())}, nil
+	return Info{uri, stat.Size(), fmt.Sprint(stat.ModTime().UnixNano()), stat.ModTime()}, nil
 }
 
 type localFile struct {

@@ -30,7 +30,7 @@ func (m *Memory) Put(uri string, data []byte) {
 	if m.files == nil {
 		m.files = map[string]memoryFile{}
 	}
-	m.files[uri] = memoryFile{Info{uri, int64(len(data)), hex.EncodeToString(sum[:16])}, data}
+	m.files[uri] = memoryFile{Info{URI: uri, Size: int64(len(data)), ETag: hex.EncodeToString(sum[:16])}, data}
 }
 
 // Get returns a copy of a file's content, or nil.

@@ -141,7 +141,7 @@ func (s *S3) Stat(ctx context.Context, uri string) (Info, error) {
 	} else if err != nil {
 		return Info{}, s3Error(ctx, uri, s3Read, err)
 	}
-	return Info{uri, object.Size, object.ETag}, nil
+	return Info{uri, object.Size, object.ETag, object.LastModified}, nil
 }
 
 // Open implements Store.
@@ -163,7 +163,7 @@ func (s *S3) get(ctx context.Context, uri string, part *span) (io.ReadCloser, In
 	if err != nil {
 		return nil, Info{}, s3Error(ctx, uri, s3Read, err)
 	}
-	return body, Info{uri, object.Size, object.ETag}, nil
+	return body, Info{uri, object.Size, object.ETag, object.LastModified}, nil
 }
 
 // List implements Store.
@@ -177,7 +177,8 @@ func (s *S3) List(ctx context.Context, prefix string, visit func(Info) error) er
 		if object.Err != nil {
 			return s3Error(ctx, prefix, s3List, object.Err)
 		}
-		if err := visit(Info{scheme + "://" + bucket + "/" + object.Key, object.Size, object.ETag}); err != nil {
+		info := Info{URI: scheme + "://" + bucket + "/" + object.Key, Size: object.Size, ETag: object.ETag}
+		if err := visit(info); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"time"
 )
 
 var (
@@ -98,6 +99,8 @@ type Info struct {
 	URI  string
 	Size int64
 	ETag string
+	// Written is when it was stored, by the store's clock. Only Stat need set it.
+	Written time.Time
 }
 
 // File is an open file.

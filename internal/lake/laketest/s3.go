@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path"
 	"strings"
 	"testing"
 	"time"
@@ -30,7 +31,10 @@ func S3Handler(store lake.Store) http.Handler {
 			return
 		}
 		w.Header().Set("ETag", `"`+f.Info().ETag+`"`)
-		http.ServeContent(w, r, "", time.UnixMilli(epoch), io.NewSectionReader(f, 0, f.Info().Size))
+		// A table's files are numbered as they are made, which gives each a time.
+		var serial int64
+		_, _ = fmt.Sscanf(path.Base(r.URL.Path), "%d", &serial)
+		http.ServeContent(w, r, "", time.UnixMilli(epoch+serial*1000), io.NewSectionReader(f, 0, f.Info().Size))
 		_ = f.Close() // it was only read
 	})
 }
