@@ -26,7 +26,7 @@ func teamLake(tb testing.TB, tables fs.FS, engines ...string) (string, *pipeline
 	tb.Cleanup(func() { must(tb, running.Close()) })
 	must(tb, example.Build(tb.Context(), running.Stack, running.Participants, tables))
 	source, _, _ := strings.Cut(string(example.Inventory(running.Stack)), "\ntables:")
-	return source + "\n", running
+	return source + "\nretired: [" + strings.Join(engines, ", ") + "]\n", running
 }
 
 func (r rehearsed) wantClaim(t *testing.T, id string, status verdict.Status) {

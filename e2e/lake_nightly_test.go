@@ -193,7 +193,8 @@ upgrade-by: etl
 	o.shell(3, rehearse+"--resume --out two 2>progress")
 	o.shell(1, "grep plain_3 progress")
 	o.shell(1, "icetrial merge one two --out whole")
-	o.shell(3, "icetrial verify whole --inventory inventory.yaml")
+	o.shell(1, "icetrial verify whole --inventory inventory.yaml")
+	o.shell(0, "icetrial verify whole --inventory inventory.yaml --table sales.plain_4")
 	v, err := verdict.Read(filepath.Join(o.dir, "whole"))
 	must(t, err)
 	if v.Tally() != "5 tables: 3 GO, 1 NO-GO and 1 INCOMPLETE" {

@@ -34,7 +34,7 @@ func serve(tb testing.TB, table *laketest.Table) string {
 	tb.Cleanup(server.Close)
 	return fmt.Sprintf(
 		"source: {storage: {endpoint: %q, access-key: the-source-key, secret-key: %s}}\ntables: [%q]\nneeds: [deletion-vectors]\n"+
-			"waivers: [{for: catalog, name: Ada, reason: There is none., expires: 9999-01-01}]\n",
+			"retired: [iceberg-go, unknown]\nwaivers: [{for: catalog, name: Ada, reason: There is none., expires: 9999-01-01}]\n",
 		server.URL,
 		sourceSecret,
 		table.MetadataLocation,
@@ -144,11 +144,13 @@ consumers:
 	}
 	key := saved(t, "key.pub", string(ssh.MarshalAuthorizedKey(public)))
 	// The table is named by its metadata file, so verify cannot tell that it is unchanged.
-	for today, status := range map[string]int{inventory: 3, strings.Replace(inventory, "duckdb", "duckdb@1.4.4", 1): 1} {
+	for today, want := range map[string]string{
+		inventory: "shows no later commit",
+		strings.Replace(inventory, "duckdb", "duckdb@1.4.4", 1): "The engine of notebooks changed",
+	} {
 		checked := start(t, command(t, "verify", r.dir, "--key", key, "--inventory", saved(t, "today.yaml", today)))()
-		if checked.status != status ||
-			strings.Contains(checked.stdout, "The engine of notebooks changed") != (status == 1) {
-			t.Errorf("status %d, not %d:\n%s%s", checked.status, status, checked.stdout, checked.stderr)
+		if checked.status != 1 || !strings.Contains(checked.stdout, want) {
+			t.Errorf("status %d, or without %q:\n%s%s", checked.status, want, checked.stdout, checked.stderr)
 		}
 	}
 }

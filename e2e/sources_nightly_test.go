@@ -159,7 +159,8 @@ func inFolder(t *testing.T, dir string) func(string, []byte) {
 func auditAndRehearse(t *testing.T, section, entry string) (said string) {
 	file := filepath.Join(t.TempDir(), "inventory.yaml")
 	must(t, os.WriteFile(file, fmt.Appendf(nil, "source: %s\ntables: [%q]\nconsumers:\n%s", section, entry,
-		"  - {name: etl, engine: iceberg-go, does: [read, insert, expire-snapshots]}\n"), 0o600))
+		"  - {name: etl, engine: iceberg-go, does: [read, insert, expire-snapshots]}\n"+
+			"retired: [spark, pyiceberg, iceberg-go, unknown]\n"), 0o600))
 	inv, err := inventory.LoadSource(file)
 	must(t, err)
 	src, err := source.Open(inv.Source)

@@ -13,7 +13,8 @@ import (
 
 // verdictFor returns the verdict on a table for one consumer, which must end with the given status.
 func verdictFor(t *testing.T, status int, source, table, consumer string) *verdict.Verdict {
-	const format = "source: %s\ntables: [%q]\nneeds: [deletion-vectors]\nconsumers: [{name: etl, %s}]\n"
+	const format = "source: %s\ntables: [%q]\nneeds: [deletion-vectors]\n" +
+		"retired: [spark, trino, pyiceberg, iceberg-go, unknown]\nconsumers: [{name: etl, %s}]\n"
 	file := saved(t, "inventory.yaml", fmt.Sprintf(format, source, table, consumer))
 	r := finish(t, command(t, "rehearse", file, "--runtime=process", "--out", t.TempDir()), status)
 	t.Log(r.stdout)

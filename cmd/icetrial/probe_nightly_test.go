@@ -150,6 +150,7 @@ source:
   storage: {endpoint: %q, access-key: %q, secret-key: %q}
 tables: [audited.orders]
 needs: [deletion-vectors]
+retired: [spark, trino]
 consumers: [{name: cluster, engine: ansi-sql, does: [read, insert, delete, update, merge], probes: [read, insert, delete, update, merge]}]
 `, attached.Catalog.URL, attached.Catalog.Token, store.Endpoint, store.AccessKey, store.SecretKey))
 	wantProbe(

@@ -1,14 +1,11 @@
 package main
 
 import (
+	"archive/zip"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"go/types"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +15,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/icetrial/icetrial/harness/adapter"
+	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/audit"
+	"github.com/icetrial/icetrial/internal/evidence"
+	"github.com/icetrial/icetrial/internal/fleet"
+	"github.com/icetrial/icetrial/internal/fleet/confirm"
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/hosted/probe"
 	"github.com/icetrial/icetrial/internal/judge"
@@ -26,8 +28,34 @@ import (
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
-// released holds what commit 94eb742 offered and stored. Nothing in it is ever made again or edited.
-const released = "testdata/release-94eb742/"
+// These folders hold what the releases offered and stored. Nothing in them is ever made again or edited.
+const (
+	first  = "testdata/release-94eb742/"
+	second = "testdata/release-d2e9d88/"
+)
+
+// releasedEvidence unpacks the second release's folders go, no-go, incomplete and parts.
+func releasedEvidence(t *testing.T) string {
+	archive, err := zip.OpenReader(second + "evidence.zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	if err := errors.Join(os.CopyFS(dir, archive), archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// An adapter in Go, as docs/adapters.md describes it, must still compile.
+var (
+	_ func(adapter.Backend) error = adapter.Serve
+	_ adapter.Backend             = interface {
+		Info(context.Context) (adapter.Info, error)
+		Write(context.Context, table.Table, table.Op) (adapter.Result, error)
+		Read(context.Context, table.Table, table.Query) (adapter.Result, error)
+	}(nil)
+)
 
 func commandsAndFlags(cmd *cobra.Command) []string {
 	lines := []string{cmd.CommandPath()}
@@ -45,91 +73,15 @@ func commandsAndFlags(cmd *cobra.Command) []string {
 	return lines
 }
 
-// exportedNames lists each name that another module can import, with its type.
-func exportedNames(t *testing.T) (lines []string) {
-	root := os.DirFS("../..")
-	err := fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && slices.Contains([]string{"internal", "testdata", "bin", ".git"}, entry.Name()) &&
-			entry.IsDir() {
-			return fs.SkipDir
-		}
-		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
-			return err
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), "../../"+path, nil, 0)
-		if err == nil && file.Name.Name != "main" && ast.FileExports(file) {
-			for _, name := range declared(file) {
-				lines = append(lines, filepath.Dir(path)+" "+name)
-			}
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
+func TestReleasedCommandsAndFlagsAreStillOffered(t *testing.T) {
+	listed, err := os.ReadFile(second + "commands.txt")
+	if err != nil || len(listed) == 0 {
+		t.Fatalf("no command is listed: %v", err)
 	}
-	return lines
-}
-
-func declared(file *ast.File) (names []string) {
-	// A parameter's name is no part of the promise.
-	ast.Inspect(file, func(n ast.Node) bool {
-		if f, ok := n.(*ast.FuncType); ok {
-			for _, list := range []*ast.FieldList{f.Params, f.Results} {
-				for i := 0; list != nil && i < len(list.List); i++ {
-					list.List[i].Names = slices.Repeat([]*ast.Ident{ast.NewIdent("_")}, max(1, len(list.List[i].Names)))
-				}
-			}
-		}
-		return true
-	})
-	ast.Inspect(file, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			name := n.Name.Name
-			if n.Recv != nil {
-				name = strings.TrimPrefix(types.ExprString(n.Recv.List[0].Type), "*") + "." + name
-			}
-			if ast.IsExported(name) {
-				names = append(names, name+" "+types.ExprString(n.Type))
-			}
-			return false
-		case *ast.ValueSpec:
-			for _, name := range n.Names {
-				names = append(names, name.Name)
-			}
-		case *ast.TypeSpec:
-			names = append(names, declaredType(n)...)
-		}
-		return true
-	})
-	return names
-}
-
-// declaredType gives a struct field by field, since it may gain more. An interface may not.
-func declaredType(spec *ast.TypeSpec) []string {
-	fields, isStruct := spec.Type.(*ast.StructType)
-	if !isStruct {
-		return []string{spec.Name.Name + " " + types.ExprString(spec.Type)}
-	}
-	names := []string{spec.Name.Name + " struct"}
-	for _, field := range fields.Fields.List {
-		for _, name := range field.Names {
-			names = append(names, spec.Name.Name+"."+name.Name+" "+types.ExprString(field.Type))
-		}
-	}
-	return names
-}
-
-func TestAllThatWasReleasedIsStillOffered(t *testing.T) {
-	for file, today := range map[string][]string{"commands.txt": commandsAndFlags(newRoot()), "exported.txt": exportedNames(t)} {
-		listed, err := os.ReadFile(released + file)
-		if err != nil || len(listed) == 0 {
-			t.Fatalf("%s is empty: %v", file, err)
-		}
-		for line := range strings.Lines(string(listed)) {
-			if !slices.Contains(today, strings.TrimSpace(line)) {
-				t.Errorf("gone or changed: %s", line)
-			}
+	today := commandsAndFlags(newRoot())
+	for line := range strings.Lines(string(listed)) {
+		if !slices.Contains(today, strings.TrimSpace(line)) {
+			t.Errorf("gone or changed: %s", line)
 		}
 	}
 }
@@ -151,7 +103,7 @@ func executeArgs(args ...string) (output string, status int) {
 // wantWhole fails unless decoded, once encoded again, has every value that the stored file has.
 func wantWhole(t *testing.T, file string, decoded any, err error) {
 	t.Helper()
-	stored, readErr := os.ReadFile(released + file)
+	stored, readErr := os.ReadFile(file)
 	again, encodeErr := json.Marshal(decoded)
 	var was, is any
 	err = errors.Join(
@@ -189,38 +141,134 @@ func wantWhole(t *testing.T, file string, decoded any, err error) {
 	compare(file, was, is)
 }
 
-func TestAllThatTheReleaseStoredOpensWhole(t *testing.T) {
-	stored, err := results.Read(released + "run")
-	wantWhole(t, "run/results.json", stored, err)
-	h, err := history.Open(released + "run")
+func TestAllThatTheFirstReleaseStoredOpensWhole(t *testing.T) {
+	stored, err := results.Read(first + "run")
+	wantWhole(t, first+"run/results.json", stored, err)
+	h, err := history.Open(first + "run")
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantWhole(t, "run/results.json", judge.Run(h), nil)
+	wantWhole(t, first+"run/results.json", judge.Run(h), nil)
 
-	planned, err := probe.ReadPlan(released + "probe")
-	wantWhole(t, "probe/plan.json", planned, err)
-	judged, err := probe.ReadResult(released + "probe")
-	wantWhole(t, "probe/outcome.json", judged, err)
+	planned, err := probe.ReadPlan(first + "probe")
+	wantWhole(t, first+"probe/plan.json", planned, err)
+	judged, err := probe.ReadResult(first + "probe")
+	wantWhole(t, first+"probe/outcome.json", judged, err)
 
 	var audited audit.Result
-	data, err := os.ReadFile(released + "audit.json")
-	wantWhole(t, "audit.json", &audited, errors.Join(err, json.Unmarshal(data, &audited)))
+	data, err := os.ReadFile(first + "audit.json")
+	wantWhole(t, first+"audit.json", &audited, errors.Join(err, json.Unmarshal(data, &audited)))
 
-	decided, err := verdict.Read(released + "evidence")
-	wantWhole(t, "evidence/verdict.json", decided, err)
-	stored, err = results.Read(released + "evidence")
-	wantWhole(t, "evidence/results.json", stored, err)
+	decided, err := verdict.Read(first + "evidence")
+	wantWhole(t, first+"evidence/verdict.json", decided, err)
+	stored, err = results.Read(first + "evidence")
+	wantWhole(t, first+"evidence/results.json", stored, err)
 }
 
-func TestCommandsTakeWhatTheReleaseStored(t *testing.T) {
+func TestCommandsTakeWhatTheFirstReleaseStored(t *testing.T) {
 	for want, args := range map[string][]string{
-		"repeated-row-ids":             {"report", released + "run", "--out", t.TempDir()},
-		"NO REGRESSION. 0 fixed":       {"diff", released + "baseline", released + "run"},
-		"It is signed by the trusted ": {"verify", released + "evidence", "--key", released + "signer.pub"},
+		"repeated-row-ids":             {"report", first + "run", "--out", t.TempDir()},
+		"NO REGRESSION. 0 fixed":       {"diff", first + "baseline", first + "run"},
+		"It is signed by the trusted ": {"verify", first + "evidence", "--seal-only", "--key", first + "signer.pub"},
 	} {
 		if output, status := executeArgs(args...); status != statusOK || !strings.Contains(output, want) {
 			t.Errorf("%q ended with status %d, or without %q:\n%s", args, status, want, output)
 		}
+	}
+}
+
+func TestReleasedEvidenceOpensAsStoredAndApprovesNothing(t *testing.T) {
+	unpacked := releasedEvidence(t)
+	for dir, want := range map[string]string{
+		first + "evidence":                    "no-go [s3://lake/t/metadata/00008.metadata.json]",
+		filepath.Join(unpacked, "go"):         "go [sales.cities]",
+		filepath.Join(unpacked, "no-go"):      "no-go [sales.cities]",
+		filepath.Join(unpacked, "incomplete"): "incomplete [sales.cities]",
+		filepath.Join(unpacked, "parts"):      "incomplete [sales.cities sales.orders]",
+	} {
+		// With no pages to render, an attempt to decide it again would fail.
+		opened, err := evidence.Verify(dir, nil, "", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantWhole(t, filepath.Join(dir, verdict.FileName), opened.Verdict, nil)
+		if got := fmt.Sprint(opened.Verdict.Verdict, " ", opened.Record.TableNames()); got != want || !opened.Outdated {
+			t.Errorf("%s: got %s, want %s under older rules", dir, got, want)
+		}
+		for _, part := range evidence.Parts(dir) {
+			judged, err := results.Read(part)
+			wantWhole(t, filepath.Join(part, results.FileName), judged, err)
+			wantOutput(t, statusOK, []string{"report", part, "--out", t.TempDir()})
+		}
+		wantOutput(t, statusOK, []string{"verify", dir, "--seal-only"}, "The hashes match")
+		for _, flags := range [][]string{nil, {"--table", opened.Record.Tables[0].Name, "--inventory", "unread.yaml"}} {
+			args := append([]string{"verify", dir}, flags...)
+			wantOutput(t, statusCannotSay, args, "needs a new rehearsal", "!does not hold")
+		}
+	}
+	signed, parts := filepath.Join(unpacked, "go"), filepath.Join(unpacked, "parts")
+	wantOutput(t, statusCannotSay, []string{"verify", signed, "--key", second + "signer.pub"}, "the trusted key")
+	wantOutput(t, statusBadInput, []string{"merge", parts, "--out", t.TempDir()}, "rehearse again")
+	resume := []string{"rehearse", newTestLake(t).inventory(citiesTeam), "--resume", "--out", parts}
+	wantOutput(t, statusBadInput, resume, "rehearse again")
+	wantOutput(t, statusOK, []string{"verify", parts, "--seal-only"})
+}
+
+const citiesTeam = `tables: [sales.cities]
+upgrade-by: notebooks
+consumers: [{name: notebooks, engine: iceberg-go, does: [read]}]
+`
+
+func TestConfirmAndAuditUseReleasedEvidence(t *testing.T) {
+	unpacked, l := releasedEvidence(t), newTestLake(t)
+	approved, err := verdict.Read(filepath.Join(unpacked, "go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	cities, file := l.add("sales.cities", 2), l.inventory(citiesTeam)
+	cities.Meta["table-uuid"] = approved.Tables[0].UUID
+	cities.Save()
+	audit := []string{
+		"audit", "sales.cities", "--config", file,
+		"--state", filepath.Join(t.TempDir(), "state.json"), "--evidence", filepath.Join(unpacked, "go"),
+	}
+	wantOutput(t, statusOK, audit)
+	cities.Upgrade()
+	if output, _ := executeArgs(audit...); !strings.Contains(output, "1 table") || strings.Contains(output, "no GO") {
+		t.Error(output)
+	}
+	for folder, want := range map[string]string{
+		"go": "Its verdict was GO", "no-go": "its verdict was NO-GO", "parts": "its verdict was INCOMPLETE",
+	} {
+		output, _ := executeArgs("confirm", filepath.Join(unpacked, folder), "--inventory", file, "--table", "*.cities")
+		if !strings.Contains(output, want) {
+			t.Errorf("%s: want %q:\n%s", folder, want, output)
+		}
+	}
+}
+
+func TestTheSecondReleasesOtherFilesOpen(t *testing.T) {
+	surveyed, err := fleet.Read(second + "survey")
+	wantWhole(t, second+"survey/survey.json", surveyed, err)
+
+	for folder, status := range map[string]int{"confirmation": statusCannotSay, "failed-confirmation": statusFindings} {
+		confirmed, _, err := confirm.Verify(second+folder, nil)
+		wantWhole(t, filepath.Join(second, folder, confirm.FileName), confirmed, err)
+		wantOutput(t, status, []string{"verify", second + folder}, "The hashes match")
+	}
+
+	// The table is gone from this lake, so the warning can come only from the state.
+	stored, _ := os.ReadFile(second + "audit-state.json")
+	state := writeProbeFile(t, filepath.Join(t.TempDir(), "state.json"), string(stored))
+	output, _ := executeArgs(
+		"audit",
+		"sales.cities",
+		"--config",
+		newTestLake(t).inventory(citiesTeam),
+		"--state",
+		state,
+	)
+	if !strings.Contains(output, "half-null-filter") {
+		t.Error(output)
 	}
 }

@@ -83,10 +83,15 @@ func TestSurveyRanksAndSaysWhatBlocks(t *testing.T) {
 	wantOutput(t, statusBadInput, append(dryRun, "3"), "the survey has 2 waves")
 }
 
-func TestAStoredSurveyStillOpens(t *testing.T) {
-	if s, err := fleet.Read("testdata/survey-1"); err != nil || len(s.Waves()) != 2 || s.Changes[0].Blocks != 2 {
-		t.Errorf("%+v, %v", s, err)
-	}
+func TestAWriterThatNobodyAccountsForBlocksItsTable(t *testing.T) {
+	l := newTestLake(t)
+	orders := l.withDeletes("sales.orders", 1)
+	orders.Commit(signedBy("trino@476", "append", orders.Data(rowsFrom(20, 1)...)))
+	const team = "tables: [sales.orders]\nconsumers: [{name: etl, engine: spark, does: [insert, delete]}]\n"
+	survey := func(more string) []string { return []string{"survey", l.inventory(team + more), "--out", t.TempDir()} }
+	wantOutput(t, statusOK, survey(""), "1 blocked", "No consumer accounts for 1 commit by trino@476")
+	wantOutput(t, statusOK, survey("retired: [trino@476]"), "1 ready to rehearse")
+	wantOutput(t, statusBadInput, survey("retired: [trino@]"), "NAME or NAME@VERSION")
 }
 
 func TestAConsumersMisspeltTableIsRefused(t *testing.T) {

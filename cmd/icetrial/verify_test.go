@@ -1,98 +1,60 @@
 package main
 
 import (
-	"bytes"
-	"errors"
+	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/icetrial/icetrial/internal/evidence"
-	"github.com/icetrial/icetrial/internal/history"
-	"github.com/icetrial/icetrial/internal/report/publish"
+	"github.com/icetrial/icetrial/internal/fleet/confirm"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
-// storedEvidence is a real rehearsal whose record has format 2, in which the only writer damages row ids.
-const storedEvidence = "testdata/evidence-2"
-
-// verifyEdited seals the stored rehearsal after an edit, as a forger would, and verifies it.
-func verifyEdited(t *testing.T, sameVersion bool, name, old, replacement string) (output string, status int) {
-	facts, factsErr := os.ReadFile(filepath.Join(storedEvidence, verdict.RecordFile))
-	rec, recordErr := verdict.DecodeRecord(facts)
-	h, historyErr := history.Open(storedEvidence)
-	if err := errors.Join(factsErr, recordErr, historyErr); err != nil {
-		t.Fatal(err)
-	}
-	genuine, files := t.TempDir(), map[string][]byte{}
-	v, err := evidence.Write(genuine, rec, h, nil, publish.Evidence, nil)
-	entries, listErr := os.ReadDir(genuine)
-	if err = errors.Join(err, listErr); err != nil {
-		t.Fatal(err)
-	}
-	for _, entry := range entries {
-		files[entry.Name()], _ = os.ReadFile(filepath.Join(genuine, entry.Name()))
-	}
-	delete(files, evidence.Manifest)
-	defer func(was string) { version = was }(version)
-	if version = v.Icetrial; !sameVersion {
-		version = "later"
-		files[verdict.FileName], _ = os.ReadFile(filepath.Join(storedEvidence, verdict.FileName))
-	}
-	if !bytes.Contains(files[name], []byte(old)) {
-		t.Fatalf("%s lacks %q", name, old)
-	}
-	files[name] = bytes.ReplaceAll(files[name], []byte(old), []byte(replacement))
+func sealedFolder(t *testing.T, name string, content any) string {
 	dir := t.TempDir()
-	if err := evidence.Seal(dir, files, nil); err != nil {
+	data, err := json.Marshal(content)
+	if err == nil {
+		err = evidence.Seal(dir, map[string][]byte{name: data}, nil)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
-	return executeArgs("verify", dir)
+	return dir
 }
 
-func TestStoredEvidenceStillGivesItsVerdict(t *testing.T) {
-	output, status := verifyEdited(t, false, evidence.RunbookFile, "Prepare", "Once worded otherwise")
-	if status != statusOK || !strings.Contains(output, "NO-GO. sales.cities") ||
-		!strings.Contains(output, "proves only its own consistency") {
-		t.Errorf("status %d: %s", status, output)
-	}
+func TestVerifyEndsWithAConfirmationsAnswer(t *testing.T) {
+	dir := sealedFolder(
+		t,
+		confirm.FileName,
+		confirm.Confirmation{Format: 1, Answer: confirm.Fails, Tables: []confirm.Table{
+			{Name: "a.good", Answer: confirm.Holds},
+			{Name: "a.early", Answer: confirm.CannotTell},
+			{Name: "b.bad", Answer: confirm.Fails},
+		}},
+	)
+	wantOutput(t, statusFindings, []string{"verify", dir}, "NOT AS REHEARSED.")
+	wantOutput(t, statusCannotSay, []string{"verify", dir, "--table", "a.*"}, "CANNOT TELL.", "!b.bad")
+	wantOutput(t, statusOK, []string{"verify", dir, "--table", "a.good"}, "AS REHEARSED.", "!NOT")
+	wantOutput(t, statusOK, []string{"verify", dir, "--seal-only"}, "approves nothing")
+	wantOutput(t, statusBadInput, []string{"verify", dir, "--table", "a.god"}, "matches no table")
+	wantOutput(t, statusBadInput, []string{"verify", dir, "--inventory", "x.yaml"}, "confirm again")
 }
 
-func TestEvidenceWithoutClaimsIsNotDecidedAgain(t *testing.T) {
-	if output, status := executeArgs(
-		"verify",
-		released+"evidence",
-	); status != statusOK ||
-		!strings.Contains(output, "was not decided again") {
-		t.Errorf("status %d: %s", status, output)
-	}
-	output, status := executeArgs("verify", released+"evidence", "--inventory", "../../fixtures/inventory.yaml")
-	if status != statusFindings || !strings.Contains(output, "needs a new rehearsal") {
-		t.Errorf("status %d: %s", status, output)
-	}
+func TestEvidenceUnderNewerRulesIsNoForgery(t *testing.T) {
+	dir := sealedFolder(t, verdict.FileName, map[string]any{"format": 99, "rules": verdict.Rules + 1, "tables": "new"})
+	wantOutput(t, statusCannotSay, []string{"verify", dir}, "use a newer icetrial", "!does not hold")
 }
 
-func TestVerifyCatchesEditsUnderRecomputedHashes(t *testing.T) {
-	for _, edit := range [][3]string{
-		{verdict.FileName, `"no-go"`, `"go"`},
-		{verdict.FileName, `"untested"`, `"shown"`},
-		{evidence.SummaryFile, "NO-GO", "GO"},
-		{"report.html", "NO-GO", "GO"},
-		{"results.json", `"corrupt"`, `"ok"`},
-		{history.FileName, `"harm"`, `"note"`},
-		{verdict.RecordFile, `"format": 2`, `"format": 1`},
-		{verdict.RecordFile, `"format": 2`, `"format": 3`},
-	} {
-		for _, sameVersion := range []bool{true, false} {
-			output, status := verifyEdited(t, sameVersion, edit[0], edit[1], edit[2])
-			if wording := edit[0] == "report.html" || edit[0] == "results.json"; wording && !sameVersion {
-				if !strings.Contains(output, "not the wording") || !strings.Contains(output, "NO-GO.") {
-					t.Errorf("%s, from another version: %s", edit[0], output)
-				}
-			} else if status != statusFindings || !strings.Contains(output, "does not hold") {
-				t.Errorf("%s: status %d: %s", edit[0], status, output)
-			}
-		}
+func TestSealOnlyStillChecksTheSeal(t *testing.T) {
+	dir := filepath.Join(releasedEvidence(t), "no-go")
+	wantOutput(t, statusOK, []string{"verify", dir, "--seal-only"}, "The hashes match")
+	wantOutput(t, statusFindings, []string{"verify", dir, "--seal-only", "--key", second + "signer.pub"}, "not signed")
+	wantOutput(t, statusBadInput, []string{"verify", dir, "--seal-only", "--key", ""}, "--key names no file")
+	wantOutput(t, statusBadInput, []string{"verify", t.TempDir(), "--seal-only"}, "not a folder of evidence")
+	if err := os.WriteFile(filepath.Join(dir, evidence.SummaryFile), []byte("# GO"), 0o600); err != nil {
+		t.Fatal(err)
 	}
+	wantOutput(t, statusFindings, []string{"verify", dir, "--seal-only"}, "has changed")
+	wantOutput(t, statusFindings, []string{"verify", dir}, "has changed")
 }

@@ -109,10 +109,9 @@ func deriveJoined(
 	judged := &results.Results{}
 	for _, dir := range dirs {
 		_, sealErr := Check(dir)
-		facts, factsErr := os.ReadFile(filepath.Join(dir, verdict.RecordFile))
-		rec, recordErr := verdict.DecodeRecord(facts)
+		rec, recordErr := readRecord(dir)
 		h, historyErr := history.Open(dir)
-		if err := cmp.Or(sealErr, factsErr, recordErr, historyErr); err != nil {
+		if err := cmp.Or(sealErr, underTheseRules(dir), recordErr, historyErr); err != nil {
 			return nil, nil, nil, fmt.Errorf("%s: %w", dir, err)
 		}
 		rec.Folder = folder

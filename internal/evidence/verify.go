@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,8 +22,10 @@ var ErrNotEvidence = errors.New("is not a folder of evidence; name the one that 
 // Verified is evidence that holds.
 type Verified struct {
 	Record *verdict.Record
-	// Verdict was reached again, unless the record has no claims. Then it is the stored one.
+	// Verdict was reached again, unless it is Outdated.
 	Verdict *verdict.Verdict
+	// Outdated is set if older rules decided it. The verdict is then the stored one, and approves nothing today.
+	Outdated bool
 	// Signer is the fingerprint of the key that signed the folder, if any.
 	Signer string
 	// Trusted is set if that key is one of those that were demanded, and SameVersion if this icetrial made the folder.
@@ -31,20 +34,49 @@ type Verified struct {
 
 // Verify checks a folder's seal, and that its verdict is what its record and history give. If trusted has keys, one
 // must have signed. Another version may word things otherwise, so only the given version's pages must match exactly.
+// Evidence under older rules is opened as it was stored.
 func Verify(dir string, trusted []ssh.PublicKey, version string, pages Pages) (*Verified, error) {
-	has := func(name string) bool { return exists(dir, name) }
-	if !slices.ContainsFunc([]string{Manifest, verdict.RecordFile, verdict.FileName}, has) {
-		return nil, fmt.Errorf("%s %w", dir, ErrNotEvidence)
-	}
-	signer, err := CheckSigner(dir, trusted)
+	signer, err := CheckSeal(dir, trusted)
 	if err != nil {
 		return nil, err
 	}
+	if rules := rulesOf(dir); rules > verdict.Rules {
+		const format = "%s was decided under rules %d, and this icetrial has rules %d; use a newer icetrial"
+		return nil, fmt.Errorf(format, dir, rules, verdict.Rules)
+	}
 	v := &Verified{Signer: signer, Trusted: len(trusted) > 0}
-	if err := v.decideAgain(dir, version, pages); err != nil {
+	stored, err := verdict.Read(dir)
+	switch {
+	case err != nil:
+	case stored.Rules < verdict.Rules:
+		v.Verdict, v.Outdated = stored, true
+		v.Record, err = storedRecord(dir, stored)
+	default:
+		err = v.decideAgain(dir, stored, version, pages)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrBroken, err)
 	}
 	return v, nil
+}
+
+// rulesOf reads only the number of the rules, since the rest of a newer verdict may not decode.
+func rulesOf(dir string) int {
+	var stored struct {
+		Rules int `json:"rules"`
+	}
+	data, _ := os.ReadFile(filepath.Join(dir, verdict.FileName))
+	_ = json.Unmarshal(data, &stored) // verdict.Read reports a file that is missing or broken
+	return stored.Rules
+}
+
+// CheckSeal is CheckSigner for a folder that may never have held evidence.
+func CheckSeal(dir string, trusted []ssh.PublicKey) (fingerprint string, err error) {
+	has := func(name string) bool { return exists(dir, name) }
+	if !slices.ContainsFunc([]string{Manifest, verdict.RecordFile, verdict.FileName}, has) {
+		return "", fmt.Errorf("%s %w", dir, ErrNotEvidence)
+	}
+	return CheckSigner(dir, trusted)
 }
 
 // CheckSigner is Check with a demand: if trusted has keys, one of them must have signed.
@@ -63,34 +95,24 @@ func CheckSigner(dir string, trusted []ssh.PublicKey) (fingerprint string, err e
 	return fingerprint, err
 }
 
-// derive decides the folder again, unless it has no claims, and returns the files that follow from its record.
+// derive decides the folder again, and returns the files that follow from its record.
 func (v *Verified) derive(dir string, stored *verdict.Verdict, pages Pages) (files map[string][]byte, err error) {
 	if exists(dir, partsFolder) && !exists(dir, verdict.RecordFile) {
 		v.Record, v.Verdict, files, err = deriveJoined(Parts(dir), stored.Folder, pages)
 		return files, err
 	}
-	facts, factsErr := os.ReadFile(filepath.Join(dir, verdict.RecordFile))
-	recorded, historyErr := os.ReadFile(filepath.Join(dir, history.FileName))
-	if err = errors.Join(factsErr, historyErr); err != nil {
+	if v.Record, err = readRecord(dir); err != nil {
 		return nil, err
 	}
-	if v.Record, err = verdict.DecodeRecord(facts); err != nil {
+	recorded, err := os.ReadFile(filepath.Join(dir, history.FileName))
+	if err != nil {
 		return nil, err
 	}
-	if v.Record.HasClaims() {
-		v.Verdict, files, err = derive(v.Record, recorded, pages)
-	} else if v.Verdict = stored; stored.Conditions != nil {
-		// Otherwise a change of the format's number would spare any evidence from being decided again.
-		err = fmt.Errorf("%s is of a format without claims, and %s is not", verdict.RecordFile, verdict.FileName)
-	}
+	v.Verdict, files, err = derive(v.Record, recorded, pages)
 	return files, err
 }
 
-func (v *Verified) decideAgain(dir, version string, pages Pages) error {
-	stored, err := verdict.Read(dir)
-	if err != nil {
-		return err
-	}
+func (v *Verified) decideAgain(dir string, stored *verdict.Verdict, version string, pages Pages) error {
 	files, err := v.derive(dir, stored, pages)
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 
 // Blocker is something that is likely to keep a table's rehearsal from GO.
 type Blocker struct {
-	// Kind is known-fault, platform-limit, unknown-client, no-consumer, broken-rule or not-readable.
+	// Kind is known-fault, platform-limit, unknown-client, unlisted-writer, no-consumer, broken-rule or not-readable.
 	Kind string `json:"kind"`
 	// ID names the fault, the limit or the rule.
 	ID string `json:"id"`
@@ -50,6 +50,11 @@ func blockersOf(team *rehearsal.Team, inv *inventory.Inventory, s *rehearsal.Sub
 	for _, c := range inv.Unknown {
 		const kind, about = "unknown-client", "Nobody has said which engine this client runs."
 		all = append(all, Blocker{Kind: kind, ID: kind, Consumer: c.Name, Engine: c.Engine, About: about})
+	}
+	for _, c := range inv.Unaccounted(s.Commits) {
+		if id := "unlisted-writer:" + c.ID(); !slices.ContainsFunc(all, func(b Blocker) bool { return b.ID == id }) {
+			own("unlisted-writer", id, c.Explain())
+		}
 	}
 	if !inv.InUse() {
 		own("no-consumer", "no-consumer", "No consumer is listed for this table.")

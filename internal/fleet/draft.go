@@ -111,16 +111,17 @@ func (d *drafter) addTable(s *rehearsal.Subject) {
 		_, place, _ := strings.Cut(folder, "://")
 		d.folders[strings.Trim(place, "/")] = s.Name
 	}
-	for _, w := range s.Profile.Writers {
-		engine, reference := rehearsal.EngineOf(d.engines, w)
-		if engine == nil {
-			d.remark("Which engine is this writer? %s", strconv.Quote(w.String()))
-			continue
-		}
-		for _, snapshot := range w.Commits {
-			d.consumer(reference, engine.Name, reference, "").add(s.Name, string(rehearsal.PossibleWork(snapshot)[0]))
+	for _, c := range s.Commits {
+		if name := c.Engines[0]; !d.canStart(name) && d.platforms[name] == nil {
+			d.remark("Which engine is the writer %q? List it, or add %q to `retired`.", c.Writer, name)
+		} else {
+			d.consumer(c.Engine(), c.Engines[0], c.Engine(), "").add(s.Name, c.Operations[0])
 		}
 	}
+}
+
+func (d *drafter) canStart(engine string) bool {
+	return slices.ContainsFunc(d.engines, func(e *service.Service) bool { return e.Name == engine })
 }
 
 // addAccess reports whether the access concerns one of the tables.
@@ -168,7 +169,7 @@ func (d *drafter) place(agent string) string {
 	hosted, runnable := map[string]string{}, map[string]string{}
 	for _, word := range agentWord.FindAllStringSubmatch(agent, -1) {
 		name := strings.ToLower(word[1])
-		if slices.ContainsFunc(d.engines, func(e *service.Service) bool { return e.Name == name }) {
+		if d.canStart(name) {
 			_, reference := rehearsal.EngineOf(d.engines, audit.Writer{Name: name, Version: word[2]})
 			runnable[name] = max(runnable[name], reference)
 		} else if d.platforms[name] != nil {

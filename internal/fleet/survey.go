@@ -104,12 +104,17 @@ func Do(ctx context.Context, status io.Writer, file string, choice pipeline.Serv
 func assess(team *rehearsal.Team, s *rehearsal.Subject, now time.Time) Table {
 	inv, p := team.For(s.Name), s.Profile
 	t := Table{
-		Name: s.Name, FormatVersion: p.FormatVersion, Rows: p.Data.Rows, Bytes: p.Data.Bytes, Unlisted: s.Unlisted,
+		Name: s.Name, FormatVersion: p.FormatVersion, Rows: p.Data.Rows, Bytes: p.Data.Bytes,
 		Consumers: []string{}, Blockers: []Blocker{},
 	}
 	for _, c := range slices.Concat(inv.Everyone(), inv.Unknown) {
 		if len(c.Does) > 0 {
 			t.Consumers = append(t.Consumers, c.Name)
+		}
+	}
+	for _, c := range inv.Unaccounted(s.Commits) {
+		if !slices.Contains(t.Unlisted, c.Writer) {
+			t.Unlisted = append(t.Unlisted, c.Writer)
 		}
 	}
 	if s.Unreachable != "" {

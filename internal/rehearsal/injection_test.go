@@ -17,7 +17,7 @@ func TestEnginesWithoutFaultsGetGo(t *testing.T) {
 	d := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read insert delete", "cdc good@1 read-lineage",
 		"job suspect@1 read insert delete compact expire-snapshots add-column time-travel")).rehearse()
 	d.expect(t, verdict.Go)
-	if len(d.Tables[0].Items) > 1 || d.Tables[0].Items[0].ID != "warning:unlisted-writers" {
+	if len(d.Tables[0].Items) > 0 {
 		t.Error(d)
 	}
 }

@@ -24,6 +24,8 @@ type Subject struct {
 	*verdict.Facts
 	// Trouble says why the table cannot be copied. It may name files, so the record leaves it out.
 	Trouble error
+	// Unlisted names the writers of commits that no consumer can have made, whether or not they are retired.
+	Unlisted []string
 
 	// load reads the table as the source has it now.
 	load      func(context.Context) (*lake.Table, lake.Store, error)
@@ -106,7 +108,10 @@ func (v surveyor) describe(ctx context.Context, s *Subject, result audit.Result)
 		Properties: s.Properties, Rows: p.Data.Rows, States: states, Writers: v.pastWork(p.Writers),
 		Refs: slices.DeleteFunc(slices.Sorted(maps.Keys(t.Refs)), func(name string) bool { return name == "main" }),
 	}
-	s.Unlisted, s.UnlistedCommits = v.unlisted(p.Writers)
+	s.Commits, s.Unlisted = CommitsOf(v.engines, p.Writers), nil
+	for _, c := range v.inventory.Unlisted(s.Commits) {
+		s.Unlisted = union(s.Unlisted, c.Writer)
+	}
 	if !v.inventory.InUse() {
 		s.addGap(NoConsumer, "No consumer is listed for this table, so only the upgrade itself was tried.")
 	}
@@ -150,7 +155,7 @@ func brokenRules(result audit.Result) (broken []verdict.Broken) {
 }
 
 func shapeOf(t *lake.Table, p *audit.Profile) verdict.Shape {
-	shape := verdict.Shape{PartitionBy: append([]string{}, p.PartitionBy...), Deletes: []string{}, Modes: []string{}}
+	shape := verdict.Shape{PartitionBy: append([]string{}, p.PartitionBy...), Deletes: []string{}}
 	for f := range t.CurrentSchema().All() {
 		kind := string(f.Type.Kind)
 		if !f.Type.Nested() {
@@ -171,11 +176,6 @@ func shapeOf(t *lake.Table, p *audit.Profile) verdict.Shape {
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
 		if counts[kind].Files > 0 {
 			shape.Deletes = append(shape.Deletes, kind)
-		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(scenario.ModeProperties(""))) {
-		if mode := t.Properties[key]; mode != "" {
-			shape.Modes = append(shape.Modes, key+"="+mode)
 		}
 	}
 	return shape

@@ -95,7 +95,7 @@ func (t *Team) setHostedAside() error {
 		runnable = append(runnable, engine.Name)
 		delete(platforms, engine.Name)
 	}
-	for _, c := range t.Consumers {
+	for i, c := range t.Consumers {
 		name := vocab.EngineName(c.Engine)
 		// A misspelt version is left to the registry, which words that better.
 		mayRun := slices.ContainsFunc(runnable, func(known string) bool { return strings.HasPrefix(name, known) })
@@ -104,6 +104,7 @@ func (t *Team) setHostedAside() error {
 				return c.Errorf("%s", err)
 			}
 			t.setups[c.Name] = verdict.Setup{Engine: c.Engine, Platform: p}
+			t.Consumers[i].SignsAs = append([]string{inventory.UnknownEngine}, p.BuiltOn()...)
 		} else if !mayRun {
 			return c.Errorf("%s", yamlfile.Unknown("engine", name, append(runnable, platforms.Names()...)))
 		}

@@ -35,6 +35,7 @@ func teamOf(tb testing.TB, needs string, consumers ...string) *Team {
 		inv.Consumers = append(inv.Consumers, inventory.Consumer{Name: words[0], Engine: words[1], Does: words[2:]})
 	}
 	inv.UpgradeBy = inv.Consumers[0].Name
+	inv.Retired = []string{inventory.UnknownEngine} // the engines of these tests sign nothing
 	all, err := library()
 	must(tb, err)
 	setUp := []design.SetUpEngine{{ID: inv.Consumers[0].Engine}}

@@ -69,21 +69,6 @@ func ConsumersOf(
 	return names, engine != nil && !slices.ContainsFunc(inv.Hosted, writes)
 }
 
-// unlisted returns the writers that no consumer accounts for, and the time of the latest commit of the recognised ones.
-func (v surveyor) unlisted(writers []audit.Writer) (names []string, latest map[string]int64) {
-	latest = map[string]int64{}
-	for _, w := range writers {
-		consumers, recognised := ConsumersOf(v.inventory, v.engines, w)
-		if len(consumers) > 0 {
-			continue
-		}
-		if names = append(names, w.String()); recognised {
-			latest[w.String()] = max(latest[w.String()], w.Commits[0].TimestampMS)
-		}
-	}
-	return names, latest
-}
-
 // pastWork returns, by engine name, the operations that may have made the retained snapshots.
 func (v surveyor) pastWork(writers []audit.Writer) map[string][]string {
 	work := map[string][]string{}

@@ -19,9 +19,20 @@ import (
 func Decide(rec *Record, h *history.History) (*Verdict, *results.Results) {
 	r := judge.Run(h)
 	v := &Verdict{
-		Format: Format, Run: r.Run.ID, Started: r.Run.Started, Icetrial: r.Run.Icetrial, Repeat: rec.Repeat,
-		Values: rec.Values, Needs: rec.Inventory.Needs, UpgradeBy: rec.Inventory.TeamUpgrader().Name,
-		Engines: r.Engines, Services: r.Services, Folder: rec.Folder, Wave: rec.Wave, Shard: rec.Shard,
+		Format:    Format,
+		Rules:     Rules,
+		Run:       r.Run.ID,
+		Started:   r.Run.Started,
+		Icetrial:  r.Run.Icetrial,
+		Repeat:    rec.Repeat,
+		Values:    rec.Values,
+		Needs:     rec.Inventory.Needs,
+		UpgradeBy: rec.Inventory.TeamUpgrader().Name,
+		Engines:   r.Engines,
+		Services:  r.Services,
+		Folder:    rec.Folder,
+		Wave:      rec.Wave,
+		Shard:     rec.Shard,
 	}
 	byCase := map[string][]results.Cell{}
 	for _, cells := range judge.Cases(r.Cells) {
@@ -231,7 +242,13 @@ func (d *decision) claimSource() {
 	about := func(id, text, reason string, items ...Item) {
 		d.claim(Claim{ID: "source:" + id, Topic: Source, Subject: id, About: text, Reason: reason}, items...)
 	}
-	var harmed, gaps, unfinished []Item
+	var harmed, gaps, unfinished, unaccounted []Item
+	for _, c := range d.Inventory.Unaccounted(d.facts.Commits) {
+		unaccounted = append(
+			unaccounted,
+			Item{ID: "untested:writer:" + c.ID(), Kind: NotTested, Summary: c.Explain(), Final: true},
+		)
+	}
 	for _, b := range d.facts.Broken {
 		item := Item{ID: "source:" + b.Rule, Kind: AlreadyBroken, OnCopy: true, Summary: fmt.Sprintf(
 			"The source breaks the format rule %s, in %s; `icetrial audit --deep` says where.",
@@ -265,16 +282,8 @@ func (d *decision) claimSource() {
 		harmed...)
 	about("copied", "The copy stands for the table.", d.facts.Copied, gaps...)
 	about("finished", "All that was to be tried has run.", prose.Count(len(d.cases), "case")+" ran", unfinished...)
-	if len(d.facts.Unlisted) > 0 {
-		d.add(
-			Item{
-				ID:   "warning:unlisted-writers",
-				Kind: Warning,
-				Summary: "The table's snapshots name writers that no consumer accounts for: " +
-					strings.Join(d.facts.Unlisted, "; ") + ". If one still writes, add it to the inventory.",
-			},
-		)
-	}
+	about("writers", "The inventory has every writer that the snapshots show.",
+		"a consumer or `retired` accounts for each retained snapshot", unaccounted...)
 	if len(d.facts.Withheld) > 0 {
 		d.add(Item{ID: "warning:properties", Kind: Warning, Summary: "The copy lacks the table properties " +
 			strings.Join(d.facts.Withheld, ", ") + ", which could have led an engine to the source."})

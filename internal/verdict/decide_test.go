@@ -196,7 +196,8 @@ func TestTheVerdict(t *testing.T) {
 		"a sample that lacks a bit": {func(m made) { m.Tables[0].Gaps = []Gap{{ID: "sample"}} }, "incomplete not-tested"},
 		"no built-in scenarios":     {func(m made) { m.NoBuiltIn = true; m.waive("untested:built-in", "2030-01-01") }, "incomplete not-tested"},
 		"a harmed source":           {func(m made) { m.Tables[0].Broken = []Broken{{Severity: audit.Harm}} }, "incomplete already-broken"},
-		"an unlisted writer":        {func(m made) { m.Tables[0].Unlisted = []string{"c"} }, "go warning"},
+		"an unlisted writer":        {func(m made) { m.Tables[0].Commits = stray; m.waive("untested:writer:c:delete", "2030-01-01") }, "incomplete not-tested"},
+		"a retired writer":          {func(m made) { m.Tables[0].Commits, m.Inventory.Retired = stray, []string{"c"} }, "go"},
 		"v2 shares it":              {func(m made) { m.fail(own, history.Refusal); m.onV2(own) }, "incomplete already-broken eraser"},
 		"v2 shares a built-in's":    {func(m made) { m.fail(builtIn, ""); m.onV2(builtIn) }, "incomplete already-broken eraser"},
 		"v2 has other wrong rows": {func(m made) {
@@ -300,6 +301,9 @@ func TestATableNamedByItsMetadataFileCannotBeToldUnchanged(t *testing.T) {
 	}
 }
 
+// stray is a commit that no consumer can have made.
+var stray = []inventory.Commits{{Engines: []string{"c"}, Operations: []string{"delete"}, Count: 1, Sequence: 1}}
+
 func TestAnApprovalGoesStale(t *testing.T) {
 	for want, change := range map[string]func(*Record){
 		"":                               func(r *Record) { r.Tables[0].Profile.Snapshot++ },
@@ -320,7 +324,7 @@ func TestAnApprovalGoesStale(t *testing.T) {
 		"sales.orders now breaks the format rule file-exists": func(r *Record) {
 			r.Tables[0].Broken = []Broken{{Rule: "file-exists", Severity: audit.Harm, Count: 1}}
 		},
-		"sales.orders has a new commit": func(r *Record) { r.Tables[0].Unlisted = []string{"a 2"} },
+		"sales.orders has a new commit": func(r *Record) { r.Tables[0].Commits, r.Inventory.Retired = stray, []string{"c"} },
 		"The known fault k": func(r *Record) {
 			r.Tables[0].Claims = []Claim{{ID: "k", Topic: Fault, Subject: "k", Status: Untested}}
 		},

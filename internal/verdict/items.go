@@ -115,11 +115,8 @@ func (d *decision) failure(cells []results.Cell, cell *results.Cell) Item {
 	default:
 		prefix, item.Kind = "stops:", StopsWorking
 	}
-	id := func(finding string) string {
-		_, fault, _ := strings.Cut(finding, ":")
-		return prefix + cell.Engine + ":" + fault + suffix
-	}
-	item.ID, item.Summary = id(cell.Finding), item.Summary+"."
+	_, fault, _ := strings.Cut(cell.Finding, ":")
+	item.ID, item.Summary = prefix+cell.Engine+":"+fault+suffix, item.Summary+"."
 	if item.Kind != Warning {
 		var sentence string
 		if item.PassesFrom, sentence = d.lowestVersion(item); sentence != "" {
@@ -129,10 +126,6 @@ func (d *decision) failure(cells []results.Cell, cell *results.Cell) Item {
 			item.ID = "stand-in:" + strings.TrimPrefix(item.ID, prefix)
 			return d.asStandIns(item, cell)
 		}
-	}
-	if class := errorClass(d.history.Events[cell.Event]); item.OnCopy && cell.Symptom == results.Error {
-		// Evidence of format 1 told the errors on a copy apart by their class alone.
-		item.formerID = id(judge.FindingID(&results.Cell{Outcome: cell.Outcome, Symptom: cell.Symptom, Error: class}))
 	}
 	return item
 }
@@ -147,21 +140,6 @@ func causeOf(cell *results.Cell) string {
 	}
 	// Wrong rows have no message to tell them apart by.
 	return cell.Operation + cell.Scenario
-}
-
-func errorClass(e *history.Event) string {
-	var calls []history.Call
-	if e != nil && e.Write != nil {
-		calls = []history.Call{e.Write.Call}
-	} else if e != nil && e.Read != nil {
-		calls = []history.Call{e.Read.Rows.Call, e.Read.Count.Call}
-	}
-	for _, call := range calls {
-		if call.Failure != nil {
-			return call.Failure.Class
-		}
-	}
-	return ""
 }
 
 func (d *decision) describeKnown(item *Item, cell *results.Cell) {
@@ -295,7 +273,7 @@ func (d *decision) add(item Item) int {
 	}
 	kept := &d.items[i]
 	if item.OnCopy && !kept.OnCopy {
-		kept.OnCopy, kept.Summary, kept.Example, kept.formerID = true, item.Summary, item.Example, item.formerID
+		kept.OnCopy, kept.Summary, kept.Example = true, item.Summary, item.Example
 	}
 	if !item.OnCopy && strings.HasSuffix(item.harm, bringsBack) {
 		// Only a built-in scenario knows which rows were once deleted.
@@ -310,15 +288,9 @@ func (d *decision) separateIDs() {
 	uses := map[string]int{}
 	for _, item := range d.items {
 		uses[item.ID]++
-		if item.formerID != item.ID {
-			uses[item.formerID]++
-		}
 	}
 	for i := range d.items {
 		item := &d.items[i]
-		if uses[item.formerID] > 1 {
-			item.formerID = ""
-		}
 		if uses[item.ID] > 1 {
 			item.ID += fmt.Sprintf(":%.3x", sha256.Sum256([]byte(item.cause)))
 		}
@@ -340,12 +312,7 @@ func (d *decision) waiver(item Item) *inventory.Waiver {
 		}
 		return nil
 	}
-	w := cmp.Or(
-		find(item.ID),
-		find(item.formerID),
-	)
-	if w != nil || len(item.Consumers) == 0 ||
-		item.Kind == StandInFault {
+	if w := find(item.ID); w != nil || len(item.Consumers) == 0 || item.Kind == StandInFault {
 		return w
 	}
 	if slices.ContainsFunc(item.Consumers, func(name string) bool { return find(name) == nil }) {

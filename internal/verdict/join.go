@@ -57,6 +57,16 @@ func Join(parts []Part) (*Record, *Verdict, error) {
 	return &rec, &v, nil
 }
 
+// Only returns a record and its verdict as they concern the tables that keep accepts.
+func Only(whole *Record, decided *Verdict, keep func(table string) bool) (*Record, *Verdict) {
+	rec, v := *whole, *decided
+	rec.Tables = slices.DeleteFunc(slices.Clone(rec.Tables), func(t *Facts) bool { return !keep(t.Name) })
+	v.Tables = slices.DeleteFunc(slices.Clone(v.Tables), func(t Table) bool { return !keep(t.Name) })
+	rec.narrowed = true
+	v.sumUp(&rec)
+	return &rec, &v
+}
+
 func withEngines(all, more []history.Engine) []history.Engine {
 	for _, e := range more {
 		if !slices.Contains(all, e) {
@@ -74,8 +84,6 @@ func (r *Record) Differs(other *Record) string {
 		return string(x) == string(y)
 	}
 	switch {
-	case !r.HasClaims() || !other.HasClaims():
-		return "formats"
 	case !same(r.Inventory, other.Inventory) || !same(r.Setups, other.Setups):
 		return "inventories or engines"
 	case r.Wave != other.Wave || !slices.Equal(r.All, other.All):

@@ -38,6 +38,8 @@ type Record struct {
 	Wave        int      `json:"wave,omitempty"`
 	Shard       string   `json:"shard,omitempty"`
 	RepeatWhole string   `json:"repeat_whole,omitempty"`
+	// narrowed is set by Only.
+	narrowed bool
 	// Values is set when the history keeps values, messages and whole statements.
 	Values bool `json:"values,omitempty"`
 	// NoBuiltIn is set when the built-in scenarios were left out.
@@ -85,10 +87,8 @@ type Facts struct {
 	// States are those that the table is in, and Properties those that change how engines write and read it.
 	States     []string          `json:"states,omitempty"`
 	Properties map[string]string `json:"properties,omitempty"`
-	// Unlisted names the writers that the snapshots show and no consumer accounts for.
-	// UnlistedCommits gives the time of each one's latest commit, in milliseconds.
-	Unlisted        []string         `json:"unlisted_writers,omitempty"`
-	UnlistedCommits map[string]int64 `json:"unlisted_commits,omitempty"`
+	// Commits holds the retained snapshots, by writer and kind.
+	Commits []inventory.Commits `json:"commits,omitempty"`
 	// Copy is the mirror's own account. Copied words it, once the copy is shown to equal the source.
 	Copy   any    `json:"copy,omitempty"`
 	Copied string `json:"copied,omitempty"`
@@ -128,8 +128,6 @@ type Shape struct {
 	Schema      []string `json:"schema"`
 	PartitionBy []string `json:"partition_by"`
 	Deletes     []string `json:"deletes"`
-	// Modes holds the properties that choose between copy-on-write and merge-on-read.
-	Modes []string `json:"modes"`
 }
 
 // Broken is a format rule that the source breaks.
@@ -169,6 +167,11 @@ func DecodeRecord(data []byte) (*Record, error) {
 		if facts == nil || facts.Profile == nil {
 			return nil, fmt.Errorf("%s has a table with no profile", RecordFile)
 		}
+		for _, c := range facts.Commits {
+			if len(c.Engines) == 0 || len(c.Operations) == 0 {
+				return nil, fmt.Errorf("%s has commits with no engine or no operation", RecordFile)
+			}
+		}
 	}
 	for _, c := range r.Inventory.Hosted {
 		if setup := r.Setups[c.Name]; setup.Platform == nil || slices.Contains(setup.Probes, nil) {
@@ -178,7 +181,7 @@ func DecodeRecord(data []byte) (*Record, error) {
 	return &r, nil
 }
 
-// HasClaims reports whether the record can be decided. One of format 1 cannot.
+// HasClaims reports whether the record says what GO needed. One of format 1 does not.
 func (r *Record) HasClaims() bool { return r.Format >= 2 }
 
 // For returns the record as it concerns one table: with only that table's consumers and conditions.
@@ -189,7 +192,7 @@ func (r *Record) For(facts *Facts) *Record {
 }
 
 // IsPart reports whether the record has only some of the inventory's tables.
-func (r *Record) IsPart() bool { return r.Wave > 0 || r.Shard != "" }
+func (r *Record) IsPart() bool { return r.Wave > 0 || r.Shard != "" || r.narrowed }
 
 // TableNames returns the names of the record's tables.
 func (r *Record) TableNames() (names []string) {

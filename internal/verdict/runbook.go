@@ -63,9 +63,9 @@ func (d *decision) runbook(t *Table) []Step {
 	)
 	add(
 		Prepare,
-		command("verify", folder, "--inventory", file),
-		"On the day, before any table of this rehearsal is upgraded, check that "+
-			"the approval still holds. Run each command where the rehearsal ran, with the same environment: the inventory gives the credentials.",
+		command("verify", folder, "--inventory", file, "--table", d.facts.Name),
+		"On the day, check that the approval still holds, and go on only on status 0. "+
+			"Run each command where the rehearsal ran, with the same environment: the inventory gives the credentials.",
 	)
 	carryOut := func(phase Phase, wanted func(Condition) bool) (any bool) {
 		for _, c := range d.Conditions {

@@ -48,13 +48,6 @@ func Stands(then *Record, v *Verdict, date time.Time, today func() (*Record, err
 	if today == nil {
 		return s, nil
 	}
-	if !then.HasClaims() {
-		s.Stale = append(
-			s.Stale,
-			"The evidence has no claims to hold today's inventory against, so it needs a new rehearsal.",
-		)
-		return s, nil
-	}
 	now, err := today()
 	if err != nil {
 		return s, err
@@ -117,6 +110,7 @@ func differences(then *Record, v *Verdict, now *Record) []string {
 				)
 			}
 			reasons.table(then.Tables[i], t)
+			reasons.writers(then.Inventory.For(t.Name), now.Inventory.For(t.Name), then.Tables[i], t)
 			for _, limit := range without(now.obstacles(t), then.obstacles(then.Tables[i])) {
 				reasons.add("A documented limit now bears on %s. %s", t.Name, limit)
 			}
@@ -222,11 +216,6 @@ func (c *changes) table(old, t *Facts) {
 			c.add("%s: %s", t.Name, gap.Summary)
 		}
 	}
-	for _, writer := range t.Unlisted {
-		if !slices.Contains(old.Unlisted, writer) || t.UnlistedCommits[writer] > old.UnlistedCommits[writer] {
-			c.add("%s has a new commit by a writer that is not listed: %s.", t.Name, writer)
-		}
-	}
 	for _, claim := range t.Claims {
 		triggered := func(was Claim) bool { return was.ID == claim.ID && was.Status != NotApplicable }
 		if claim.Topic == Fault && triggered(claim) && !slices.ContainsFunc(old.Claims, triggered) {
@@ -236,6 +225,18 @@ func (c *changes) table(old, t *Facts) {
 				claim.Consumer,
 				t.Name,
 			)
+		}
+	}
+}
+
+// writers notes the commits that nobody accounts for. `retired` covers none that came after the rehearsal.
+func (c *changes) writers(then, now *inventory.Inventory, old, t *Facts) {
+	for _, commits := range now.Unlisted(t.Commits) {
+		these := []inventory.Commits{commits}
+		if commits.After(old.Commits) {
+			c.add("%s has a new commit that no consumer accounts for, among %s.", t.Name, commits)
+		} else if len(now.Unaccounted(these)) > len(then.Unaccounted(these)) {
+			c.add("The inventory no longer accounts for %s, in %s.", commits, t.Name)
 		}
 	}
 }

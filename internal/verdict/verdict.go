@@ -23,6 +23,10 @@ import (
 // Format is the version of verdict.json.
 const Format = 1
 
+// Rules is the version of the rules that decide. Raise it with any change that could give a stored record and history
+// another answer, so that evidence from before asks for a new rehearsal and is not taken for a forgery.
+const Rules = 2
+
 // FileName is the verdict in an evidence folder.
 const FileName = "verdict.json"
 
@@ -52,7 +56,9 @@ func (a Answer) Status() int {
 
 // Verdict is a decided rehearsal. It holds no value of a table unless Values is set.
 type Verdict struct {
-	Format  int    `json:"format"`
+	Format int `json:"format"`
+	// Rules is the version of the rules that decided it.
+	Rules   int    `json:"rules"`
 	Verdict Answer `json:"verdict"`
 	// Summary gives the main reason in a sentence.
 	Summary string `json:"summary"`
@@ -227,8 +233,6 @@ type Item struct {
 	harm string
 	// cause tells apart the different things that may come to one ID.
 	cause string
-	// formerID is the ID that the release without claims gave it, where that differs.
-	formerID string
 }
 
 // Remedy is a way around an item's fault that the rehearsal measured.
@@ -288,7 +292,7 @@ func Read(dir string) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	var v Verdict
+	v := Verdict{Rules: 1} // the first rules left no number
 	err = json.Unmarshal(data, &v)
 	if err == nil && !slices.Contains([]Answer{Go, NoGo, Incomplete}, v.Verdict) {
 		err = errors.New("it has no answer")

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-// The constants of harness/table are released, so they cannot be made from the table. This keeps the two in step.
+// The constants of harness/table are for adapters, so they cannot be made from the table. This keeps the two in step.
 func TestTheTableHoldsEachOperationOnce(t *testing.T) {
 	source, err := os.ReadFile("../../harness/table/op.go")
 	if err != nil {

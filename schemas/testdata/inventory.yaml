@@ -9,6 +9,7 @@ source:
 tables: [sales.*]
 needs: [deletion-vectors]
 consumers: [{name: etl, engine: first@1, does: [read, merge], with: {tier: basic, uses: [views]}, probes: [probes/read]}]
+retired: [second@2]
 waivers: [{for: catalog, name: A. Person, reason: Tried on staging., expires: 2030-01-31}]
 platforms: [own.yaml]
 budget: {files: 10}

@@ -72,6 +72,18 @@ type Confirmation struct {
 	Tables    []Table `json:"tables"`
 }
 
+// Only leaves the tables that keep accepts, and answers for those.
+func (c *Confirmation) Only(keep func(table string) bool) {
+	c.Tables = slices.DeleteFunc(c.Tables, func(t Table) bool { return !keep(t.Name) })
+	c.Answer = Unseen
+	for _, t := range c.Tables {
+		c.Answer = worse(c.Answer, t.Answer)
+	}
+	if c.Answer == Unseen {
+		c.Answer = CannotTell
+	}
+}
+
 // Table holds the checks of one table.
 type Table struct {
 	Name     string  `json:"name"`

@@ -128,6 +128,18 @@ func (p *Platform) Ships(version string) string {
 	return ""
 }
 
+// BuiltOn names the open-source engines that the platform ships, or whose SQL functions it has.
+func (p *Platform) BuiltOn() (names []string) {
+	for _, engine := range p.Releases {
+		names = append(names, vocab.EngineName(engine))
+	}
+	if p.Dialect.Hash != "" {
+		names = append(names, p.Dialect.Hash)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Old reports whether the platform has documented facts, and they are older than MaxAge.
 func (p *Platform) Old(now time.Time) bool {
 	read, err := time.Parse(time.DateOnly, p.AsOf)

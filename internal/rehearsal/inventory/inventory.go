@@ -29,6 +29,8 @@ type Inventory struct {
 	// Unknown holds the consumers whose engine is UnknownEngine. No trial sees them.
 	Unknown []Consumer `json:"unknown,omitempty"`
 	Waivers []Waiver   `json:"waivers,omitempty"`
+	// Retired holds, as NAME[@VERSION], the engines whose past commits need no consumer.
+	Retired []string `json:"retired,omitempty"`
 	// Remedies are those that the team adopts as conditions.
 	Remedies []Remedy `json:"remedies,omitempty"`
 	Budget   Budget   `json:"budget"`
@@ -60,6 +62,8 @@ type Consumer struct {
 	Probes []string            `json:"-"`
 	// Runs holds the folders of runs that were attached to the hosted platform.
 	Runs []string `json:"-"`
+	// SignsAs holds the engines in whose name a hosted platform may commit.
+	SignsAs []string `json:"signs_as,omitempty"`
 	// StandsFor is set on the consumer that does a hosted one's work on the open-source engine that its platform ships.
 	StandsFor string `json:"stands_for,omitempty"`
 	// Errorf returns an error at the consumer's line.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -59,6 +60,7 @@ func readSource(root node, dir, consumers string) (*Inventory, map[string]node, 
 		"needs",
 		"upgrade-by",
 		consumers,
+		"retired",
 		"remedies",
 		"waivers",
 		"budget",
@@ -91,6 +93,7 @@ func FromYAML(root node, dir string) (*Inventory, error) {
 		inv.readConsumers(f["consumers"], dir),
 		readPaths(f["platforms"], dir, &inv.PlatformFiles),
 		inv.readBudget(f["budget"]),
+		inv.readRetired(f["retired"]),
 	)
 	if err != nil {
 		return nil, err
@@ -215,6 +218,23 @@ func (inv *Inventory) readConsumers(n node, dir string) error {
 	inv.Unknown = slices.DeleteFunc(slices.Clone(inv.Consumers), func(c Consumer) bool { return !unknown(c) })
 	if inv.Consumers = slices.DeleteFunc(inv.Consumers, unknown); len(inv.Consumers) == 0 {
 		return n.Errorf("list at least one consumer with its engine; `icetrial inventory` drafts them from the tables")
+	}
+	return nil
+}
+
+// engineReference takes any name, since a snapshot may give one that icetrial has never heard of.
+var engineReference = regexp.MustCompile(`^[^@]+(@\d[\w.+-]*)?$`)
+
+func (inv *Inventory) readRetired(n node) error {
+	for _, item := range n.Items() {
+		engine, err := line(item)
+		if err != nil {
+			return err
+		}
+		if !engineReference.MatchString(engine) {
+			return item.Errorf("write %q as NAME or NAME@VERSION, such as trino@476", engine)
+		}
+		inv.Retired = append(inv.Retired, strings.ToLower(engine))
 	}
 	return nil
 }

@@ -52,8 +52,8 @@ func (o Outline) Show(w io.Writer) error {
 		for _, item := range rec.HostedItems(s, time.Now()) {
 			out.Say("  %v\t%v", strings.ToLower(strings.TrimSuffix(item.Kind.Title(), "s")), item)
 		}
-		for _, writer := range s.Unlisted {
-			out.Say("  warning\tits snapshots name a writer that is not listed: %v", writer)
+		for _, c := range rec.Inventory.For(s.Name).Unaccounted(s.Commits) {
+			out.Say("  not tested\t%v", c.Explain())
 		}
 	}
 	out.Say("")
@@ -139,12 +139,8 @@ func showAnswer(out Printer, v *verdict.Verdict) {
 func Verified(w io.Writer, v *evidence.Verified, s verdict.Standing) error {
 	out := NewPrinter(w)
 	switch {
-	case !v.Record.HasClaims():
-		out.Say(
-			"The hashes match. This evidence has no claims, as icetrial %v made it, so it was not decided again.",
-			v.Verdict.Icetrial,
-		)
-		out.Say("That version could give GO for what it had not tested. Rehearse again before you rely on a GO.")
+	case v.Outdated:
+		out.Say("The hashes match.")
 	case v.SameVersion:
 		out.Say("The hashes match, and judging the history again gives the same verdict.")
 	default:
@@ -154,13 +150,14 @@ func Verified(w io.Writer, v *evidence.Verified, s verdict.Standing) error {
 			v.Verdict.Icetrial,
 		)
 	}
-	switch {
-	case v.Signer == "":
-		out.Say("The evidence is unsigned, so this proves only its own consistency.")
-	case v.Trusted:
-		out.Say("It is signed by the trusted key %v.", v.Signer)
-	default:
-		out.Say("It is signed by %v. Anyone can sign, so give the key that you trust with --key.", v.Signer)
+	out.Say("%v", Signed(v.Signer, v.Trusted))
+	if v.Outdated {
+		out.Say(
+			"\nCANNOT TELL. Older rules gave %v, and it was not decided again. It approves nothing today, so it needs a new rehearsal:\n  %v",
+			v.Verdict.Verdict.Label(),
+			v.Verdict.Repeat,
+		)
+		return out.Flush()
 	}
 	if s.Compared && len(s.Stale)+len(s.Unknown) == 0 {
 		out.Say("The inventory and the tables are as they were rehearsed.")
@@ -177,6 +174,17 @@ func Verified(w io.Writer, v *evidence.Verified, s verdict.Standing) error {
 	list("CANNOT TELL whether these tables are as they were rehearsed.", s.Unknown)
 	list("STALE. That verdict no longer holds; rehearse again.", s.Stale)
 	return out.Flush()
+}
+
+// Signed says in a sentence what a seal's signature shows. trusted is set if its key was demanded.
+func Signed(signer string, trusted bool) string {
+	switch {
+	case signer == "":
+		return "It is unsigned, so this proves only its own consistency."
+	case trusted:
+		return "It is signed by the trusted key " + signer + "."
+	}
+	return "It is signed by " + signer + ". Anyone can sign, so give the key that you trust with --key."
 }
 
 // Statements lists what the engines were asked, in the order of the events.
