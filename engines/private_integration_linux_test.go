@@ -157,7 +157,10 @@ func admits(t *testing.T, at listener, driver string) string {
 	switch {
 	case at.main && driver != "":
 		for _, token := range []string{"", "wrong"} {
-			engine, err := drivers[driver].connect(t.Context(), harness.Endpoint{Address: at.address.String(), Token: token})
+			engine, err := drivers[driver].connect(
+				t.Context(),
+				harness.Endpoint{Address: at.address.String(), Token: token},
+			)
 			if err == nil {
 				_, err = engine.Version(t.Context())
 				_ = engine.Close()
@@ -178,8 +181,8 @@ func admits(t *testing.T, at listener, driver string) string {
 		}
 		return ""
 	case at.service == "flink":
-		const tlsAlert = 21
-		if answer := exchange(t, at, []byte("GET /jobs HTTP/1.0\r\n\r\n")); len(answer) > 0 && answer[0] != tlsAlert {
+		answer := exchange(t, at, []byte("GET /jobs HTTP/1.0\r\n\r\n"))
+		if bytes.HasPrefix(answer, []byte("HTTP")) && !bytes.Contains(answer, []byte("location: https:")) {
 			return fmt.Sprintf("it answers without TLS: %.100q", answer)
 		}
 		return answersWithoutCertificate(t, at)

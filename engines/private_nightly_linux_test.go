@@ -12,8 +12,11 @@ import (
 func TestNoOptInEngineServesAnotherUser(t *testing.T) {
 	for _, ref := range []string{"flink", "spark@3.5.5+1.10.1", "clickhouse", "daft", "polars", "iceberg-rust"} {
 		t.Run(ref, func(t *testing.T) {
-			running, _ := start(t, optionsFrom(t, "runtime: process", ref))
+			running, participants := start(t, optionsFrom(t, "runtime: process", ref))
 			checkPrivate(t, running)
+			if name := participants[0].Name; name == "flink" || name == "spark" {
+				writeAndRead(t, running, "own", participants)
+			}
 		})
 	}
 }

@@ -10,8 +10,11 @@ if [ "$(id -u)" = 0 ]; then
   # PostgreSQL must not run as root. An install in root's own folder also takes the right to read there.
   chown 65534:65534 .
   as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+  # Docker withholds the narrower right.
+  right=dac_read_search
+  [ ! -e /.dockerenv ] || right=dac_override
   "${as[@]}" test -x "$bin/postgres" -a -w "$PWD" ||
-    as+=(--securebits +no_setuid_fixup --inh-caps +dac_read_search --ambient-caps +dac_read_search)
+    as+=(--securebits +no_setuid_fixup --inh-caps "+$right" --ambient-caps "+$right")
 fi
 
 if [ ! -d data ]; then

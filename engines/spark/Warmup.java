@@ -21,7 +21,7 @@ public final class Warmup {
 
   private Warmup() {}
 
-  public static void main(String[] args) {
+  public static void main(String[] args) throws Exception {
     Properties settings = new Properties();
     settings.put("spark.master", "local[1]");
     settings.put("spark.ui.enabled", "false");
