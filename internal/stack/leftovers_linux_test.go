@@ -31,7 +31,7 @@ func init() {
 	}
 }
 
-func TestKilledHarnessLeavesNothingThatTheNextRunDoesNotRemove(t *testing.T) {
+func TestKilledHarnessLeavesNothing(t *testing.T) {
 	options := fakeOptions(t, serveFake(), byPage)
 	harness := exec.CommandContext(t.Context(), os.Args[0])
 	harness.Env = append(
@@ -66,25 +66,19 @@ func TestKilledHarnessLeavesNothingThatTheNextRunDoesNotRemove(t *testing.T) {
 
 	check(t, harness.Process.Kill())
 	_ = harness.Wait()
-	stacktest.Eventually(
-		t,
-		"the frozen engine and its child have ended",
-		func() bool { return state(engine) == "" && state(child) == "" },
-	)
-	stacktest.Eventually(
-		t,
-		"only the stray and the scratch are left",
-		func() bool { return slices.Equal(kinds(), []string{"process", "scratch"}) },
-	)
-	if state(stray) == "" {
-		t.Fatal("listing the leftovers ended one")
+	stacktest.Eventually(t, "the frozen engine, its child, the stray and the scratch have gone", func() bool {
+		return state(engine)+state(child)+state(stray) == "" && len(kinds()) == 0
+	})
+
+	// After a power cut nothing is there to clean up, so the next run does.
+	check(t, os.Mkdir(filepath.Join(options.Cache, "runs", "abcdefghijkl"), 0o700))
+	if got := kinds(); !slices.Equal(got, []string{"scratch"}) {
+		t.Fatalf("a dead run leaves %v", got)
 	}
 	mustStart(t, options)
-	stacktest.Eventually(
-		t,
-		"the next run has removed them",
-		func() bool { return state(stray) == "" && len(kinds()) == 0 },
-	)
+	if got := kinds(); len(got) > 0 {
+		t.Errorf("the next run leaves %v", got)
+	}
 	if _, err := os.Stat(filepath.Join(options.Cache, "runs", "somebody else's")); err != nil {
 		t.Error(err)
 	}

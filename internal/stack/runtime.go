@@ -93,6 +93,11 @@ func (s *Stack) openRuntime(ctx context.Context) error {
 	if s.run, err = folder.NewRun(ctx); err != nil {
 		return err
 	}
+	dismiss, err := startJanitor(s.run, name)
+	if err != nil {
+		return errors.Join(err, s.run.Close())
+	}
+	s.onClose(dismiss)
 	s.onClose(s.run.Close)
 	host := &processRuntime{stack: s}
 	s.Runtime, s.runtime = name, host

@@ -156,7 +156,7 @@ func init() {
 	}
 }
 
-func TestKilledHarnessLeavesNoContainerAfterClean(t *testing.T) {
+func TestKilledHarnessLeavesNothingInDocker(t *testing.T) {
 	stacktest.WithDocker(t, func(t *testing.T) {
 		harness := exec.CommandContext(t.Context(), os.Args[0])
 		harness.Env, harness.Stderr = append(os.Environ(), "TEST_ROLE=docker harness"), os.Stderr
@@ -177,18 +177,8 @@ func TestKilledHarnessLeavesNoContainerAfterClean(t *testing.T) {
 		}
 		check(t, harness.Process.Kill())
 		_ = harness.Wait()
-		// A paused container cannot notice.
-		stacktest.Eventually(t, "the other containers have ended by themselves", func() bool {
-			return !slices.ContainsFunc(
-				ours(),
-				func(l Leftover) bool { return l.Kind == "container" && !strings.Contains(l.Name, "fake") },
-			)
+		stacktest.Eventually(t, "the paused container, the store's volume and all else have gone", func() bool {
+			return len(ours()) == 0 && len(dockerKinds(t, run)) == 0
 		})
-		for _, leftover := range ours() {
-			check(t, leftover.Remove())
-		}
-		if left := dockerKinds(t, run); len(left) > 0 {
-			t.Errorf("there are still %v", left)
-		}
 	})
 }
