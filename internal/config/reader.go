@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/icetrial/icetrial/internal/secret"
 	"github.com/icetrial/icetrial/internal/yamlfile"
 )
 
@@ -126,10 +127,6 @@ func (r *reader) url(n yamlfile.Node) string {
 	return u.String()
 }
 
-var secretKeyPattern = regexp.MustCompile(
-	`(?i)password|secret|credential|authorization|(token|(access|api|private)[._-]?key([._-]?id)?)$`,
-)
-
 // pairs reads free-form settings. A value is secret if its key sounds so, or if it
 // comes from a variable and is too long to be a number or a switch.
 func (r *reader) pairs(n yamlfile.Node) map[string]string {
@@ -154,9 +151,7 @@ func (r *reader) pairs(n yamlfile.Node) map[string]string {
 		)
 		text, values := r.expand(entry.Value)
 		pairs[entry.Name] = text
-		if secretKeyPattern.MatchString(entry.Name) && text != "" && text != "true" && text != "false" {
-			r.secrets = append(r.secrets, text)
-		}
+		r.secrets = append(r.secrets, secret.In(entry.Name, text)...)
 		for _, value := range values {
 			if len(value) >= 8 {
 				r.secrets = append(r.secrets, value)

@@ -3,6 +3,7 @@ package secret
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -18,13 +19,14 @@ type Set struct {
 	values []string
 }
 
-// Add adds values, along with the form that each takes in a URL.
+// Add adds values, along with the form that each takes in a URL and in JSON.
 func (s *Set) Add(values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, value := range values {
 		if len(value) >= minSecret && !slices.Contains(s.values, value) {
-			s.values = append(s.values, value, url.QueryEscape(value))
+			quoted, _ := json.Marshal(value) // a string always has a JSON form
+			s.values = append(s.values, value, url.QueryEscape(value), string(quoted[1:len(quoted)-1]))
 		}
 	}
 	slices.SortFunc(s.values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })

@@ -20,6 +20,7 @@ import (
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/secret"
 	"github.com/icetrial/icetrial/internal/store"
 )
 
@@ -175,7 +176,8 @@ func NewPlan(ctx context.Context, t *lake.Table, files lake.Store, budget invent
 	for key, value := range t.Properties {
 		// A fork drops the path properties. What follows ".column." is a column's name, such as region.
 		setting, _, _ := strings.Cut(key, ".column.")
-		if !scenario.IsPathProperty(key) && source.Connects(setting, value) && key != "comment" {
+		private := source.Connects(setting, value) || len(secret.In(setting, value)) > 0
+		if !scenario.IsPathProperty(key) && private && key != "comment" {
 			p.Withheld = append(p.Withheld, key)
 		}
 	}
