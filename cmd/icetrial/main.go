@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -58,14 +59,12 @@ func main() { os.Exit(execute()) }
 
 func execute() int {
 	orc.Install = cache.PythonForORC
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
 	root, started := newRoot(), false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		started = true
 		return pipeline.BadInput(errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()))
 	}
-	err := root.ExecuteContext(ctx)
+	err := root.ExecuteContext(interruptible())
 	if err == nil {
 		return statusOK
 	}
@@ -76,6 +75,35 @@ func execute() int {
 		return statusBadInput
 	}
 	return statusOf(err)
+}
+
+// How long a command has to wind up. A person at a terminal will not wait, and a job's runner kills by itself.
+const (
+	afterCtrlC = 1800 * time.Millisecond
+	afterTerm  = time.Minute
+)
+
+// interruptible returns a context that a signal ends. The program then ends too, even if the command does not heed
+// that. Its services notice, and their files are removed.
+func interruptible() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		for received := range signals {
+			cancel()
+			grace := afterTerm
+			if received == os.Interrupt {
+				grace = afterCtrlC
+			}
+			time.AfterFunc(grace, func() {
+				fmt.Fprintln(os.Stderr, "icetrial: interrupted before it could wind up. `icetrial report DIR` reads "+
+					"what a run had recorded. Tables that it made in a catalog of yours may still be there.")
+				os.Exit(statusCannotSay)
+			})
+		}
+	}()
+	return ctx
 }
 
 // statusOf returns the exit status for a command's error.

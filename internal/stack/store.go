@@ -68,7 +68,7 @@ func (s *Stack) connectStore(c config.Store) error {
 	transport := s.newTransport(c.TLS)
 	transport.DisableCompression = true
 	client, err := store.NewS3(store.S3Options{
-		Endpoint: c.Endpoint, Region: c.Region, Transport: transport,
+		Endpoint: c.Endpoint, Region: c.Region, Transport: store.LimitSilence(transport),
 		Credentials: store.Keys(c.AccessKey, c.SecretKey, c.SessionToken),
 	})
 	s.Store = Store{Store: c, Client: client}

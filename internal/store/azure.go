@@ -74,7 +74,9 @@ func (a Azure) newClient(host string, transport http.RoundTripper, secrets *secr
 		client, err = service.NewClientWithNoCredential(a.Endpoint+"?"+a.SASToken, options)
 	default:
 		var identity *azidentity.DefaultAzureCredential
-		identity, err = azidentity.NewDefaultAzureCredential(nil)
+		identity, err = azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{
+			ClientOptions: azcore.ClientOptions{Retry: policy.RetryOptions{TryTimeout: silenceLimit}},
+		})
 		if err == nil {
 			client, err = service.NewClient(a.Endpoint, identity, options)
 		}

@@ -40,7 +40,8 @@ func (g GCS) newClient(ctx context.Context, transport http.RoundTripper, secrets
 			Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: g.Token}),
 		}
 	} else if !g.Anonymous && strings.HasPrefix(endpoint, "https:") { // the user's own token never travels in the clear
-		tokens, err := google.DefaultTokenSource(context.WithoutCancel(ctx), storage.DevstorageReadOnlyScope)
+		lasting := context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, &http.Client{Timeout: signInLimit})
+		tokens, err := google.DefaultTokenSource(lasting, storage.DevstorageReadOnlyScope)
 		if err != nil {
 			return nil, fmt.Errorf("%w Google Cloud Storage: %w", ErrNoStore, err)
 		}

@@ -46,7 +46,10 @@ type Remote struct {
 }
 
 // NewRemote sends nothing, and looks for a vendor's credentials only when a URI needs them.
-func NewRemote(s Settings) *Remote { return &Remote{settings: s} }
+func NewRemote(s Settings) *Remote {
+	s.Transport = LimitSilence(cmp.Or(s.Transport, http.DefaultTransport))
+	return &Remote{settings: s}
+}
 
 // checkVendor treats a bare path as a missing file, since no object store can hold it.
 func checkVendor(uri string, served ...string) error {
@@ -104,6 +107,9 @@ func (s Settings) newClient(ctx context.Context, vendor, host string) (objectSto
 
 // with applies a grant. An endpoint that the user gave comes first, as the catalog's may be one that only it can reach.
 func (s Settings) with(config map[string]string, azureHost string) Settings {
+	for name, value := range config {
+		s.Secrets.Add(secret.In(name, value)...)
+	}
 	if config["s3.access-key-id"] != "" {
 		s.AWS.AccessKey, s.AWS.SecretKey = config["s3.access-key-id"], config["s3.secret-access-key"]
 		s.AWS.SessionToken = config["s3.session-token"]
@@ -112,7 +118,6 @@ func (s Settings) with(config map[string]string, azureHost string) Settings {
 	}
 	if token := config["gcs.oauth2.token"]; token != "" {
 		s.GCS.Token, s.GCS.Endpoint = token, cmp.Or(s.GCS.Endpoint, config["gcs.service.host"])
-		s.Secrets.Add(token)
 	}
 	account, _, _ := strings.Cut(azureHost, ".")
 	s.Azure.SASToken = cmp.Or(config["adls.sas-token."+azureHost], config["adls.sas-token."+account], s.Azure.SASToken)
