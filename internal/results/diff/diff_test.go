@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -238,5 +239,38 @@ func TestStoredSample(t *testing.T) {
 	var again bytes.Buffer
 	if err := stored.Encode(&again); err != nil || again.String() != text.String() {
 		t.Errorf("format 1 has changed (%v):\n%s", err, text.String())
+	}
+}
+
+func TestNothingPassedIsNoAnswer(t *testing.T) {
+	refusing := [3]string{"refused:no", "blocked", "blocked"}
+	r := versions(refusing, refusing)
+	if d := Versions(r, "e@1", "e@2"); d.Status != results.StatusCannotSay {
+		t.Errorf("two versions that refuse everything give status %d", d.Status)
+	}
+	for i, engine := range []string{"e@1", "e@2"} {
+		onV2 := cell(vocab.Roles{"writer": engine}, 0, "insert", engine, "ok")
+		onV2.FormatVersion = 2
+		r.Cells = slices.Insert(r.Cells, i*5, onV2)
+	}
+	if d := Versions(r, "e@1", "e@2"); d.Status != results.StatusCannotSay {
+		t.Errorf("two versions that pass only on v2 give status %d", d.Status)
+	}
+	side := func(version, other string) *results.Results {
+		return &results.Results{
+			Engines: []history.Engine{{ID: version, Name: "e"}, {ID: "other@1", Name: "other"}},
+			Cells: []results.Cell{
+				cell(nil, 1, "read", version, "refused:no"),
+				cell(nil, 1, "read", "other@1", other),
+			},
+		}
+	}
+	for _, c := range []struct {
+		after, other string
+		want         int
+	}{{"e@1", "refused:no", 3}, {"e@2", "ok", 3}, {"e@1", "ok", 0}} {
+		if d := Runs("a", side("e@1", c.other), "b", side(c.after, c.other)); d.Status != c.want {
+			t.Errorf("%+v: status %d, %v", c, d.Status, d.Gaps)
+		}
 	}
 }

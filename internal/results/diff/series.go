@@ -33,6 +33,7 @@ func Series(r *results.Results, versions []string) *Diff {
 	for i, to := range versions[1:] {
 		step := Versions(withOnly(r, versions, versions[i], to), versions[i], to)
 		whole.Compared, whole.StillFailing = whole.Compared+step.Compared, step.StillFailing
+		whole.FailingOnBoth += step.FailingOnBoth
 		whole.Changes, whole.Gaps = append(whole.Changes, step.Changes...), append(whole.Gaps, step.Gaps...)
 		whole.Notes = append(whole.Notes, step.Notes...)
 		if whole.Status != results.StatusFindings {

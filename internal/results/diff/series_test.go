@@ -21,7 +21,7 @@ func TestASeriesSaysWhereAFaultStartsAndEnds(t *testing.T) {
 	got := fmt.Sprint(
 		changes,
 	)
-	if got != "[broke e@2 broke e@5 fixed e@4]" || d.Status != 1 || len(d.Gaps) != 1 ||
+	if got != "[broke e@2 broke e@5 fixed e@4]" || d.Status != 1 || len(d.Gaps) != 2 ||
 		d.Compared != 3 {
 		t.Errorf("%s: %+v", got, d)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 // tally gathers pairs of cells into changes.
@@ -17,6 +18,46 @@ type tally struct {
 	seen map[string]bool
 	// unanswered counts the cells, by kind, that keep the comparison from an answer.
 	unanswered map[Kind]int
+	// passes holds what has passed on either side, for each engine by its present id, and under "" for all.
+	passes map[string]passes
+}
+
+// passes tells two sides that work alike from two that fail alike.
+type passes struct {
+	any, onV3 bool
+	// needsV3 is set if a cell is on v3, or may have been on its way there.
+	needsV3 bool
+}
+
+func (t *tally) notePasses(engine string, c *results.Cell) {
+	p := t.passes[engine]
+	// A step that is rightly refused passes too, and shows nothing to work.
+	passed := c.Outcome == results.OK && c.Operation != "require" && c.Error == ""
+	p.any, p.onV3 = p.any || passed, p.onV3 || passed && c.FormatVersion >= 3
+	p.needsV3 = p.needsV3 || c.FormatVersion >= 3 || c.Operation == "upgrade" || c.Outcome == results.Blocked
+	t.passes[engine] = p
+}
+
+// nothingPassed returns a gap for each engine whose versions are compared, or else one for all, if it has not been
+// seen to work.
+func (t *tally) nothingPassed() (gaps []string) {
+	check := func(engine, whose string) {
+		switch p, met := t.passes[engine]; {
+		case met && !p.any:
+			gaps = append(gaps, fmt.Sprintf("No cell%s passed on either side.", whose))
+		case p.needsV3 && !p.onV3:
+			gaps = append(gaps, fmt.Sprintf("No cell%s passed on a v3 table on either side.", whose))
+		}
+	}
+	for _, pair := range t.Engines {
+		if pair.Before != "" && pair.After != "" {
+			check(pair.After, " of "+vocab.EngineName(pair.After))
+		}
+	}
+	if len(gaps) == 0 {
+		check("", "")
+	}
+	return gaps
 }
 
 // group is equal for the pairs of cells that changed alike.
@@ -29,6 +70,7 @@ func newTally(before, after string) *tally {
 	return &tally{
 		Diff:   Diff{Format: Format, Before: before, After: after, Changes: []Change{}},
 		groups: map[group]*Change{}, seen: map[string]bool{}, unanswered: map[Kind]int{},
+		passes: map[string]passes{},
 	}
 }
 
@@ -85,6 +127,12 @@ func (t *tally) add(a, b *results.Cell, mix Mix) {
 	kind, regression := classify(a, b)
 	if outcome(a).Judged() && outcome(b).Judged() {
 		t.Compared++
+	}
+	if a != nil && b != nil {
+		for _, engine := range []string{b.Engine, ""} {
+			t.notePasses(engine, a)
+			t.notePasses(engine, b)
+		}
 	}
 	if kind == Appeared && t.seen[failureKey(b.Engine, b)] {
 		kind = ""
@@ -167,6 +215,8 @@ func (t *tally) finish(after *results.Results) *Diff {
 	t.Gaps, t.AfterStarted = append(t.Gaps, after.Gaps...), after.Run.Started
 	if t.Compared == 0 {
 		t.Gaps = append(t.Gaps, "No cell was put to the test on both sides.")
+	} else {
+		t.Gaps = append(t.Gaps, t.nothingPassed()...)
 	}
 	if n := t.unanswered[NotRun]; n > 0 {
 		t.Gaps = append(t.Gaps, fmt.Sprintf("Cells that were judged before and are not now: %d.", n))
