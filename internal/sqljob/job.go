@@ -9,8 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -76,16 +80,20 @@ func Load(dir, path string, c Context) (jobs []*Job, err error) {
 }
 
 // Parse reads a job's text, and refuses whatever is neither a query nor a write to a table.
-func Parse(file, text string, c Context) (*Job, error) {
+func Parse(file, content string, c Context) (*Job, error) {
 	hash := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-	job := &Job{File: file, SHA256: hash(text)}
+	job := &Job{File: file, SHA256: hash(content)}
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), content)
+	if err = cmp.Or(err, refuseProgram(file, text)); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
 	filled, err := substitute(text, c.Vars)
 	if filled != text {
 		job.Filled = hash(filled)
 	}
 	var all [][]token
 	if err == nil {
-		all, err = split(strings.TrimPrefix(filled, "\ufeff"))
+		all, err = split(filled)
 	}
 	s := &session{catalog: strings.ToLower(c.Catalog)}
 	for i := 0; i < len(all) && err == nil; i++ {
@@ -101,6 +109,26 @@ func Parse(file, text string, c Context) (*Job, error) {
 		return nil, fmt.Errorf("%s: it names no table", file)
 	}
 	return job, nil
+}
+
+var (
+	programs = map[string]string{
+		".py": "a Python program", ".ipynb": "a notebook", ".scala": "a Scala program", ".java": "a Java program",
+		".jar": "a Java program", ".r": "an R program", ".sh": "a shell script",
+	}
+	// python matches how a Python file starts. Its "from a.b import c" would pass for a query that starts with FROM.
+	python = regexp.MustCompile(`\A(?:\s|#.*\n|` + quoted + `)*(?:from\s+[\w.]+\s+import\b|import\s|def\s)`)
+)
+
+func refuseProgram(file, text string) error {
+	kind := programs[strings.ToLower(filepath.Ext(file))]
+	if kind == "" && python.MatchString(text) {
+		kind = programs[".py"]
+	}
+	if kind == "" {
+		return nil
+	}
+	return fmt.Errorf("it is %s, and only SQL can be rehearsed; say what it does under `does`", kind)
 }
 
 // Key spells a table's name as a job's methods do: NAMESPACE.TABLE in lower case.

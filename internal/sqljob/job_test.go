@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 var team = Context{Catalog: "prod", Vars: map[string]string{"db": "sales", "who": "O'Neil", "more": "1; ATTACH 'x'"}}
@@ -102,5 +104,49 @@ func TestAFolderGivesItsJobsAndEvidenceOnlyTheirHashes(t *testing.T) {
 	}
 	if len(jobs[0].RowChanges("sales.orders")) != 0 || len(jobs[1].RowChanges("sales.orders")) != 1 {
 		t.Error("a merge that only inserts changes no row, and an update does")
+	}
+}
+
+func load(t *testing.T, name, content string) ([]*Job, error) {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(dir, name, team)
+}
+
+func TestWhatIsNotSQLIsRefusedWithTheCause(t *testing.T) {
+	const python = "from pyspark.sql import SparkSession\nspark.table('sales.orders').writeTo('sales.orders').append()\n"
+	for _, c := range []struct{ name, content, want string }{
+		{"job.py", python, "Python"},
+		{"job.sql", python, "Python"},
+		{"job", "#!/usr/bin/env python\n\"\"\"Loads it.\"\"\"\nimport os\n", "Python"},
+		{"job.sql", "from sales.orders import (a, b)", "Python"},
+		{"Job.SCALA", "select from sales.orders", "Scala"},
+		{"job.ipynb", `{"cells": []}`, "notebook"},
+		{"job.sql", "USE sales\nDELETE FROM sales.orders; SELECT * FROM sales.orders", "semicolon"},
+		{"job.sql", "DELETE FROM sales.orders WHERE city = 'K\xf6ln'", "line 1: the file is not UTF-8"},
+		{"job.sql", "S\x00E\x00L\x00", "not UTF-8"},
+	} {
+		if _, err := load(t, c.name, c.content); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s, %q: %v", c.name, c.content, err)
+		}
+	}
+}
+
+func TestSQLIsReadAsItIsSaved(t *testing.T) {
+	const text = "-- from x import y\r\nUSE SCHEMA sales;\r\nDELETE FROM orders WHERE city = 'Köln';"
+	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
+	for _, content := range []string{text, "\ufeff" + text, little, big, "-- K\xf6ln\n" + text} {
+		jobs, err := load(t, "job.hql", content)
+		if err != nil {
+			t.Errorf("%q: %v", content, err)
+			continue
+		}
+		if got := jobs[0].Render(map[string]string{"sales.orders": "t"})[0].Text; got != "DELETE FROM t WHERE city = 'Köln'" {
+			t.Errorf("%q becomes %q", content, got)
+		}
 	}
 }

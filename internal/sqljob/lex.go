@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // token is a word, a quoted name, a string, a hint or one other character.
@@ -83,6 +84,8 @@ func split(text string) (statements [][]token, err error) {
 				space = "\n"
 			}
 			continue
+		case !utf8.ValidString(piece), strings.Contains(piece, "\x00"):
+			return nil, t.errorf("the file is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8")
 		case (first == '\'' || first == '"') && escapedQuote.MatchString(piece):
 			return nil, t.errorf("engines differ on a backslash before a quote; write the quote twice")
 		case first == '`' && !plainName.MatchString(piece):

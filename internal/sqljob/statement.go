@@ -71,7 +71,14 @@ func (n *session) read(tokens []token) (s statement, err error) {
 	first := tokens[0]
 	switch {
 	case first.is("USE"):
-		parts, _ := s.chain(len(tokens) - 1 - 2*strings.Count(s.joined(), "."))
+		from := 1
+		if s.at(1).is("SCHEMA DATABASE NAMESPACE CATALOG") && len(tokens) > 2 && !s.at(2).is(".") {
+			from++
+		}
+		parts, end := s.chain(from)
+		if end != len(tokens) {
+			return s, first.errorf("USE takes one name; is a semicolon missing?")
+		}
 		if len(parts) > 0 && parts[0] == n.catalog {
 			parts = parts[1:]
 		}
