@@ -18,14 +18,28 @@ type Rating string
 
 // The ratings.
 const (
-	// Safe needs a step that passed, and no fault but in special cases.
+	// Safe needs a step that passed, and no fault but errors in special cases.
 	Safe Rating = "safe"
 	// Unsafe is silent harm, and Fails an error, on ordinary tables.
-	Unsafe     Rating = "unsafe"
-	Fails      Rating = "fails"
+	Unsafe Rating = "unsafe"
+	Fails  Rating = "fails"
+	// Risky is silent harm in special cases only.
+	Risky      Rating = "unsafe in special cases"
 	NotOffered Rating = "not offered"
 	NotTested  Rating = "not tested"
 )
+
+// Age says whether the upgrade brings a fault.
+type Age string
+
+// The ages.
+const (
+	NewOnV3    Age = "new on v3"
+	OnV2Too    Age = "on v2 too"
+	Uncompared Age = "not compared with v2"
+)
+
+var ages = []Age{NewOnV3, OnV2Too, Uncompared}
 
 // Card answers, for one version of an engine, whether it is safe for what a team does.
 type Card struct {
@@ -40,8 +54,10 @@ type Card struct {
 type Work struct {
 	Kind   string
 	Rating Rating
-	// Faults names those that decide the rating. Special counts the others that concern this work.
-	Faults  []string
+	// Faults names those that decide the rating, and Lesser the other silent or ordinary ones that the upgrade brings.
+	Faults map[Age][]string
+	Lesser []string
+	// Special counts the errors in special cases.
 	Special int
 	// Lacks names the operations of this kind that the engine cannot say.
 	Lacks []string
@@ -53,6 +69,7 @@ type Fault struct {
 	// Finding is nil for a known fault that this run did not meet.
 	Finding      *results.Finding
 	OnV2, Remedy string
+	Age          Age
 }
 
 // Harm says what the fault does.
@@ -79,7 +96,7 @@ func Cards(r *results.Results) (cards []Card) {
 func faultsOf(r *results.Results, engine string) (all []Fault) {
 	for _, listed := range r.Faults {
 		if listed.Engine == engine {
-			all = append(all, Fault{Fault: listed, OnV2: "not tried in this run"})
+			all = append(all, Fault{Fault: listed, OnV2: "not tried in this run", Age: Uncompared})
 		}
 	}
 	for i, finding := range r.Findings {
@@ -101,7 +118,13 @@ func faultsOf(r *results.Results, engine string) (all []Fault) {
 		} else if len(all[at].Work) == 0 && !all[at].Special {
 			all[at].Work = s.operations
 		}
-		all[at].Finding, all[at].OnV2 = &r.Findings[i], s.onV2()
+		// Of a fault's findings, one that the upgrade brings speaks for all.
+		if all[at].Finding == nil || slices.Index(ages, s.age()) < slices.Index(ages, all[at].Age) {
+			all[at].Finding, all[at].OnV2, all[at].Age = &r.Findings[i], s.onV2(), s.age()
+		}
+		if finding.Outcome.Silent() && !all[at].Outcome.Silent() {
+			all[at].Outcome = finding.Outcome
+		}
 		for _, remedy := range finding.Remedies {
 			if remedy.Helps {
 				all[at].Remedy = strings.TrimSpace(all[at].Remedy + " " + remedy.Advice)
@@ -116,17 +139,21 @@ func faultsOf(r *results.Results, engine string) (all []Fault) {
 }
 
 func (c Card) rate(r *results.Results, kind string) Work {
-	w := Work{Kind: kind}
+	w := Work{Kind: kind, Faults: map[Age][]string{}}
 	ofKind := func(operation string) bool { return vocab.KindOfWork(operation) == kind }
 	for _, f := range c.Faults {
-		switch concerns := len(f.Work) == 0 || slices.ContainsFunc(f.Work, ofKind); {
+		concerns := len(f.Work) == 0 || slices.ContainsFunc(f.Work, func(work string) bool {
+			return ofKind(work) || strings.HasPrefix(work, vocab.Read+"-") && ofKind(vocab.Read)
+		})
+		switch {
 		case !concerns || f.Outcome == results.Nonconforming:
-		case f.Special:
+		case f.rating() == Safe:
 			w.Special++
-		case f.Outcome.Silent():
-			w.Rating, w.Faults = Unsafe, append(w.Faults, f.ID)
-		case w.Rating != Unsafe:
-			w.Rating, w.Faults = Fails, append(w.Faults, f.ID)
+		// The faults come worst first.
+		case w.Rating == "" || w.Rating == f.rating():
+			w.Rating, w.Faults[f.Age] = f.rating(), append(w.Faults[f.Age], f.ID)
+		case f.Age == NewOnV3:
+			w.Lesser = append(w.Lesser, f.ID)
 		}
 	}
 	outcomes, said, unsaid := map[results.Outcome]bool{}, map[string]bool{}, map[string]bool{}
@@ -141,28 +168,68 @@ func (c Card) rate(r *results.Results, kind string) Work {
 	}
 	maps.DeleteFunc(unsaid, func(operation string, unsupported bool) bool { return !unsupported || said[operation] })
 	w.Lacks = slices.Sorted(maps.Keys(unsaid))
-	switch passed := outcomes[results.OK] || outcomes[results.Nonconforming]; {
-	case w.Rating != "":
-	case passed && !outcomes[results.Inconclusive]:
+	passed, open := outcomes[results.OK] || outcomes[results.Nonconforming], outcomes[results.Inconclusive]
+	switch {
+	case w.Rating == Unsafe || w.Rating == Fails:
+	case !passed && !open && len(w.Lacks) > 0 && len(w.Lacks) == len(said):
+		w.Rating, w.Faults, w.Special = NotOffered, nil, 0
+	case w.Rating == Risky:
+	case passed && !open:
 		w.Rating = Safe
-	case !passed && len(w.Lacks) > 0 && !outcomes[results.Inconclusive]:
-		w.Rating, w.Special = NotOffered, 0
 	default:
 		w.Rating = NotTested
 	}
 	return w
 }
 
-// Why names the faults behind a bad rating, or else what a safe one leaves out.
-func (w Work) Why() string {
-	const shown = 2
+// rating is the best that work which can meet the fault may have.
+func (f Fault) rating() Rating {
 	switch {
-	case len(w.Faults) > shown:
-		return fmt.Sprintf("%s and %d more", strings.Join(w.Faults[:shown], ", "), len(w.Faults)-shown)
-	case w.Rating == Safe && w.Special > 0:
-		return "but for " + prose.Count(w.Special, "special case")
+	case f.Outcome.Silent() && f.Special:
+		return Risky
+	case f.Outcome.Silent():
+		return Unsafe
+	case f.Special:
+		return Safe
 	}
-	return strings.Join(w.Faults, ", ")
+	return Fails
+}
+
+// Brief is the rating, and whether the upgrade is to blame for it.
+func (w Work) Brief() string {
+	switch {
+	case len(w.Faults[NewOnV3])+len(w.Lesser) > 0:
+		return string(w.Rating) + " (worse on v3)"
+	case len(w.Faults[Uncompared]) > 0:
+		return string(w.Rating) + " (not compared with v2)"
+	case len(w.Faults[OnV2Too]) > 0:
+		return string(w.Rating) + " (as on v2)"
+	}
+	return string(w.Rating)
+}
+
+// Why names the faults behind a bad rating, those that the upgrade brings first, or else what a safe one leaves out.
+func (w Work) Why() string {
+	if w.Rating == Safe && w.Special > 0 {
+		return "but for errors in " + prose.Count(w.Special, "special case")
+	}
+	var parts []string
+	list := func(label string, ids []string) {
+		const shown = 2
+		if len(ids) > shown+1 {
+			parts = append(
+				parts,
+				fmt.Sprintf("%s: %s and %d more", label, strings.Join(ids[:shown], ", "), len(ids)-shown),
+			)
+		} else if len(ids) > 0 {
+			parts = append(parts, label+": "+strings.Join(ids, ", "))
+		}
+	}
+	for _, age := range ages {
+		list(string(age), w.Faults[age])
+	}
+	list("also new on v3", w.Lesser)
+	return strings.Join(parts, "; ")
 }
 
 // Count says how many faults the engine has, and how many of them are silent.
@@ -172,5 +239,6 @@ func (c Card) Count() string {
 }
 
 // Ordinary says what the ratings are of.
-const Ordinary = "The ratings are for ordinary work on v3. A special case takes a certain column type, an uncommon feature such as " +
-	"equality deletes, or one other engine's files; check those against your own tables."
+const Ordinary = "The ratings are for work on v3, where unsafe means wrong or lost rows with no error. " +
+	"A fault that is on v2 too is one that you have today. A special case takes a certain column type or value, " +
+	"an uncommon feature such as equality deletes, or one other engine's files; check those against your own tables."

@@ -2,10 +2,13 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 func TestACardRatesOrdinaryWorkByFaults(t *testing.T) {
@@ -41,11 +44,12 @@ func TestACardRatesOrdinaryWorkByFaults(t *testing.T) {
 		return text
 	}
 	// The run never tried an expiry, and that must not make maintenance safe.
-	if got := ratings(); got != "safe(but for 1 special case) not offered() not tested() unsafe(expiry) " {
+	if got := ratings(); got != "unsafe in special cases(not compared with v2: uuid) not offered() not tested() "+
+		"unsafe(not compared with v2: expiry) " {
 		t.Error(got)
 	}
 	r.Faults, r.Findings[0].Known, r.Cells = nil, "", append(r.Cells, cell("compact", results.Inconclusive))
-	if got := ratings(); got != "unsafe(e:uuid) not offered() not tested() not tested() " {
+	if got := ratings(); got != "unsafe(not compared with v2: e:uuid) not offered() not tested() not tested() " {
 		t.Errorf("with a new finding and an inconclusive cell: %s", got)
 	}
 }
@@ -80,5 +84,26 @@ func TestATitleDescribesEveryCell(t *testing.T) {
 	if title != "e@1's delete or merge brought back deleted rows or lost rows" ||
 		v2 != "v2 fails too in 1 of 2 cells" {
 		t.Errorf("%s; %s", title, v2)
+	}
+}
+
+func TestSilentLossIsNeverSafeAndV2IsToldApart(t *testing.T) {
+	r, err := results.Read("../../results/baseline")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, card := range Cards(r) {
+		for _, w := range card.Work {
+			for _, f := range card.Faults {
+				concerns := slices.ContainsFunc(f.Work, func(op string) bool { return vocab.KindOfWork(op) == w.Kind })
+				if w.Rating == Safe && concerns && f.Outcome.Silent() {
+					t.Errorf("%s's %s are safe in spite of %s", card.ID, w.Kind, f.ID)
+				}
+			}
+			deletes := w.Kind == vocab.KindOfWork("delete") && (card.Name == "spark" || card.Name == "trino")
+			if deletes && !strings.Contains(w.Why(), "new on v3: retry-renumbers-rows; on v2 too: ") {
+				t.Errorf("%s's deletes are %s: %s", card.ID, w.Rating, w.Why())
+			}
+		}
 	}
 }

@@ -17,6 +17,8 @@ type spread struct {
 	// cells counts those that are blamed. Of these, shared fail alike on v2, new pass there, and needV3 cannot be tried
 	// there.
 	cells, shared, new, needV3 int
+	// milder counts those of shared whose control fails in a less harmful way.
+	milder int
 }
 
 func spreadOf(r *results.Results, f results.Finding) (s spread) {
@@ -39,6 +41,9 @@ func spreadOf(r *results.Results, f results.Finding) (s spread) {
 		switch s.cells++; {
 		case cell.OnV2.Fails():
 			s.shared++
+			if cell.OnV2.Rank() > cell.Outcome.Rank() {
+				s.milder++
+			}
 		case cell.OnV2 == results.OK:
 			s.new++
 		case cell.OnV2 == results.NotApplicable:
@@ -59,6 +64,17 @@ func Title(r *results.Results, f results.Finding) string {
 
 // OnV2Of says how all of a finding's cells fare on v2.
 func OnV2Of(r *results.Results, f results.Finding) string { return spreadOf(r, f).onV2() }
+
+// age takes a fault that v2 has to be no newer for showing on v3's own types too.
+func (s spread) age() Age {
+	switch {
+	case s.new > 0, s.milder > 0, s.needV3 > 0 && s.shared == 0:
+		return NewOnV3
+	case s.shared > 0:
+		return OnV2Too
+	}
+	return Uncompared
+}
 
 func (s spread) onV2() string {
 	switch s.cells {

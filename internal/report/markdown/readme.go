@@ -30,9 +30,9 @@ func cardTable(cards []report.Card) string {
 		for _, work := range card.Work {
 			switch why := prose.Escape(work.Why()); work.Rating {
 			case report.Unsafe:
-				text += " | **unsafe**: " + why
-			case report.Fails:
-				text += " | fails: " + why
+				text += " | **unsafe**; " + why
+			case report.Fails, report.Risky:
+				text += " | " + string(work.Rating) + "; " + why
 			default:
 				text += strings.TrimSuffix(" | "+string(work.Rating)+", "+why, ", ")
 			}

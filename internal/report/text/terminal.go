@@ -101,11 +101,11 @@ func (t *Terminal) cards(cards []report.Card) {
 	for _, card := range cards {
 		var ratings []string
 		for _, work := range card.Work {
-			ratings = append(ratings, work.Kind+": "+string(work.Rating))
+			ratings = append(ratings, work.Kind+": "+work.Brief())
 		}
 		lines = append(lines, fmt.Sprintf("%s (%s). %s", card.ID, card.Count(), strings.Join(ratings, "; ")))
 	}
-	t.list("Ordinary work on v3; report.html has the special cases", lines)
+	t.list("Work on v3; report.html has the faults", lines)
 }
 
 // finding writes one numbered finding.
