@@ -3,6 +3,7 @@ package glue
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -126,7 +127,12 @@ func (c Catalog) call(ctx context.Context, action string, body request, reply an
 	defer func() { _ = response.Body.Close() }()
 	answer := json.NewDecoder(io.LimitReader(response.Body, maxResponseBytes))
 	if response.StatusCode == http.StatusOK {
-		if err := answer.Decode(reply); err != nil {
+		var data json.RawMessage
+		err := answer.Decode(&data)
+		if err == nil && strings.HasPrefix(action, "Get") {
+			err = catalog.CheckReply(data, "Table", "TableList", "DatabaseList", "NextToken")
+		}
+		if err = cmp.Or(err, json.Unmarshal(data, reply)); err != nil {
 			return fmt.Errorf("%s does not answer %s as Glue would: %w", endpoint, action, err)
 		}
 		return nil

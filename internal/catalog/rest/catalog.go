@@ -245,7 +245,7 @@ func (c Catalog) send(ctx context.Context, method, path string, body, reply any)
 		}
 	}
 	if err == nil && reply != nil {
-		err = json.Unmarshal(data, reply)
+		err = cmp.Or(catalog.CheckReply(data), json.Unmarshal(data, reply))
 	}
 	if err != nil {
 		return fmt.Errorf("%s does not answer %s %s as an Iceberg REST catalog would: %w", c.URL, method, path, err)

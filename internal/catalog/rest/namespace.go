@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/icetrial/icetrial/internal/catalog"
 )
 
 // Namespace is one namespace of a catalog.
@@ -100,16 +102,9 @@ func (n *Namespace) list(ctx context.Context, address, what string) ([]string, e
 			Identifiers []struct{ Name string }
 			Namespaces  [][]string
 		}
-		err := n.catalog.call(
-			ctx,
-			http.MethodGet,
-			strings.TrimRight(address+query, "?&"),
-			nil,
-			&page,
-		)
-		if notFound(
-			err,
-		) {
+		var reply json.RawMessage
+		err := n.catalog.call(ctx, http.MethodGet, strings.TrimRight(address+query, "?&"), nil, &reply)
+		if notFound(err) {
 			return nil, fmt.Errorf(
 				"%w: the catalog at %s has no namespace %s",
 				ErrNoTable,
@@ -118,6 +113,10 @@ func (n *Namespace) list(ctx context.Context, address, what string) ([]string, e
 			)
 		} else if err != nil {
 			return nil, needing(err, "the right to list the "+what+" of "+cmp.Or(Join(n.levels), "the catalog"))
+		}
+		err = catalog.CheckReply(reply, "identifiers", "namespaces", "next-page-token")
+		if err = cmp.Or(err, json.Unmarshal(reply, &page)); err != nil {
+			return nil, fmt.Errorf("the catalog at %s gives a page of %s that is no list: %w", n.catalog.URL, what, err)
 		}
 		for _, table := range page.Identifiers {
 			names = append(names, table.Name)

@@ -195,6 +195,29 @@ func TestGlueIsPagedAndNamesMissingPermissions(t *testing.T) {
 	}
 }
 
+func TestAnErrorWithStatus200IsNoAnswerFromGlue(t *testing.T) {
+	for _, body := range []string{`{"__type": "ThrottlingException"}`, `{"message": "Internal server error"}`} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprint(w, body)
+		}))
+		t.Cleanup(server.Close)
+		src, err := Open(config.Source{
+			Catalog: &config.Catalog{Type: "glue", URL: server.URL, Region: "eu-west-1", Service: "glue"},
+			Storage: config.Storage{AWS: config.AWS{AccessKey: "test-access-key", SecretKey: "test-secret-key"}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, listErr := src.Names(t.Context(), []string{"sales.*"})
+		_, _, loadErr := src.Load(t.Context(), "sales.orders")
+		for _, err := range []error{listErr, loadErr} {
+			if err == nil || errors.Is(err, catalog.ErrNoTable) || !strings.Contains(err.Error(), "as Glue would") {
+				t.Errorf("%s: %v", body, err)
+			}
+		}
+	}
+}
+
 func TestASQLiteCatalogWithAMovedTable(t *testing.T) {
 	laketest.NoCloud(t)
 	dir := t.TempDir()
