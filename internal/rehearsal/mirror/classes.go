@@ -55,7 +55,8 @@ func (s *sampler) classify(ctx context.Context, r *lake.Reader, contents *lake.C
 	return s.findImported(ctx, r)
 }
 
-// maxFooters bounds the files that are opened to look for field ids.
+// maxFooters bounds the files that are opened to look for field ids, in a table with no name mapping. An import
+// sets one, as engines need it to read such files.
 const maxFooters = 200
 
 // findImported opens the smallest file of each commit, since only a footer shows that a file has no field ids.
@@ -79,7 +80,10 @@ func (s *sampler) findImported(ctx context.Context, r *lake.Reader) error {
 	commits := slices.SortedFunc(maps.Keys(smallest), func(a, b commit) int {
 		return cmp.Or(a.place-b.place, cmp.Compare(a.sequence, b.sequence), cmp.Compare(a.snapshot, b.snapshot))
 	})
-	for _, key := range commits[:min(len(commits), maxFooters)] {
+	if s.table.Properties["schema.name-mapping.default"] == "" {
+		commits = commits[:min(len(commits), maxFooters)]
+	}
+	for _, key := range commits {
 		c := smallest[key]
 		// A file that is missing is the audit's to report.
 		if footer, err := r.Footer(ctx, c.Tracked); err == nil && !footer.HasFieldIDs() {

@@ -75,6 +75,19 @@ func TestASampleKeepsWhatMakesATableDangerous(t *testing.T) {
 	}
 }
 
+func TestASampleKeepsAnImportAfterManyCommits(t *testing.T) {
+	x := laketest.New(t, 2, "id long")
+	x.Meta["properties"] = laketest.Object{"schema.name-mapping.default": `[{"field-id":1,"names":["id"]}]`}
+	for range maxFooters {
+		x.Append(x.Data(`{"id":1}`))
+	}
+	x.Append(x.Parquet([]arrow.Field{{Name: "id", Type: arrow.PrimitiveTypes.Int64}}, []string{`{"id":-1}`}))
+	p, _, err := copyOf(t, x, inventory.Budget{Files: 12, Bytes: 1 << 20}, &memory{})
+	if err != nil || !slices.Contains(p.Covered, importedClass) {
+		t.Errorf("%+v, %v", p, err)
+	}
+}
+
 func TestABudgetInBytesNamesWhatItCannotKeep(t *testing.T) {
 	source, files := dangerous(t)
 	budget := inventory.Budget{Files: 200, Bytes: int64(len(source.Store.Get(files["largest"].Path()))) - 1}
