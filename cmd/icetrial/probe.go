@@ -38,7 +38,7 @@ The hosted dialects were written from documentation, and have not been run again
 }
 
 // withCopy loads a table read-only, and gives each error of use its exit status.
-func (f *auditFlags) withCopy(cmd *cobra.Command, target string, use func(*lake.Table) error) error {
+func (f *auditFlags) withCopy(cmd *cobra.Command, target string, use func(*lake.Table, lake.Store) error) error {
 	src, err := f.open(cmd)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (f *auditFlags) withCopy(cmd *cobra.Command, target string, use func(*lake.
 		t, err = lake.Load(cmd.Context(), found.Files, found.Metadata)
 	}
 	if err == nil {
-		err = use(t)
+		err = use(t, found.Files)
 	}
 	switch {
 	case err == nil:
@@ -137,7 +137,7 @@ func (f *probePlanFlags) run(cmd *cobra.Command, target string) error {
 		return pipeline.BadInput(err)
 	}
 	var plan *probe.Probe
-	err = f.withCopy(cmd, target, func(t *lake.Table) (err error) {
+	err = f.withCopy(cmd, target, func(t *lake.Table, _ lake.Store) (err error) {
 		plan, err = probe.New(cmd.Context(), t, request)
 		return err
 	})
@@ -171,9 +171,11 @@ func newProbeJudgeCommand() *cobra.Command {
 				return pipeline.BadInput(err)
 			}
 			var result *probe.Result
-			err = f.withCopy(cmd, cmp.Or(newest, plan.Table), func(t *lake.Table) (err error) {
-				result, err = plan.JudgeExports(cmd.Context(), args[0], t, answers, len(refused) > 0)
-				return err
+			err = f.withCopy(cmd, cmp.Or(newest, plan.Table), func(t *lake.Table, files lake.Store) (err error) {
+				if result, err = plan.JudgeExports(cmd.Context(), args[0], t, answers, len(refused) > 0); err != nil {
+					return err
+				}
+				return checkCopy(cmd, plan, result, t, files)
 			})
 			if err != nil {
 				return err
@@ -182,7 +184,7 @@ func newProbeJudgeCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().
-		StringArrayVar(&refused, "refused", nil, "the `NAME` of a query, or the kind of write, for which the platform gave an error; repeatable")
+		StringArrayVar(&refused, "refused", nil, "the `NAME` of a query, or the kind of write, that the platform refused, and not for a grant or a name; repeatable")
 	cmd.Flags().StringVar(&newest, "metadata", "", "the copy's newest metadata `FILE`, if no catalog names it")
 	f.addReachFlags(cmd)
 	return cmd
@@ -211,25 +213,40 @@ is {}, or else on standard input. It must print the answer, and exit with a fail
 				}
 			}}
 			var answers *probe.Answers
-			err = f.withCopy(cmd, plan.Table, func(t *lake.Table) (err error) {
+			err = f.withCopy(cmd, plan.Table, func(t *lake.Table, _ lake.Store) (err error) {
 				if err = plan.Same(t); err == nil {
 					answers, err = command.Run(cmd.Context(), plan)
 				}
 				return err
 			})
-			if err == nil {
-				// The copy may have changed while the queries ran.
-				err = f.withCopy(cmd, plan.Table, plan.Same)
-			}
 			if err != nil {
 				return err
 			}
-			return concludeProbe(cmd, args[0], answers.Judge("command", time.Now()))
+			result := answers.Judge("command", time.Now())
+			// The copy may have changed while the queries ran.
+			err = f.withCopy(cmd, plan.Table, func(t *lake.Table, files lake.Store) error {
+				return checkCopy(cmd, plan, result, t, files)
+			})
+			if err != nil {
+				return err
+			}
+			return concludeProbe(cmd, args[0], result)
 		},
 	}
 	cmd.Flags().DurationVar(&timeout, "timeout", 10*time.Minute, "the time limit of one query")
 	f.addReachFlags(cmd)
 	return cmd
+}
+
+// checkCopy keeps a change to the copy from being taken for the platform's wrong answer.
+func checkCopy(cmd *cobra.Command, plan *probe.Probe, r *probe.Result, t *lake.Table, files lake.Store) error {
+	if err := plan.Same(t); err != nil {
+		return err
+	}
+	if plan.Write == nil && inventory.IsFile(plan.Table) && r.Worst().Outcome.Silent() {
+		return plan.NotSuperseded(cmd.Context(), t, files)
+	}
+	return nil
 }
 
 func concludeProbe(cmd *cobra.Command, dir string, r *probe.Result) error {

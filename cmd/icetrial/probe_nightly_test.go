@@ -130,6 +130,16 @@ func TestProbeWithTheTrinoCLI(t *testing.T) {
 		"Passed.",
 		slices.Concat([]string{"probe", "run", read, "--config", s.config, "--"}, cli, []string{"--execute", "{}"})...)
 	t.Log("judged by command")
+	misnamed, _ := plan("misnamed", "--name", "audited.cpoy")
+	wantProbe(
+		t,
+		statusCannotSay,
+		"a wrong name",
+		slices.Concat(
+			[]string{"probe", "run", misnamed, "--config", s.config, "--"},
+			cli,
+			[]string{"--execute", "{}"},
+		)...)
 	whole, p := plan("whole", "--platform", "trino-sql")
 	if len(p.Unseen) > 0 {
 		t.Errorf("Trino's own hash does not see %q", p.Unseen)
@@ -151,6 +161,7 @@ source:
 tables: [audited.orders]
 needs: [deletion-vectors]
 retired: [spark, trino]
+waivers: [{for: "untested:cluster:columns", name: Platform team, reason: The dialect has no hash., expires: 9999-01-01}]
 consumers: [{name: cluster, engine: ansi-sql, does: [read, insert, delete, update, merge], probes: [read, insert, delete, update, merge]}]
 `, attached.Catalog.URL, attached.Catalog.Token, store.Endpoint, store.AccessKey, store.SecretKey))
 	wantProbe(

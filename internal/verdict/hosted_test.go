@@ -100,6 +100,8 @@ func TestTheVerdictOnAHostedConsumer(t *testing.T) {
 		"another version":         {func(m withHosted) { m.probe.Engine = "lakeshore@4" }, "incomplete", unread},
 		"a narrower copy":         {func(m withHosted) { m.probe.Columns = []string{"id int"} }, "incomplete", "no column id long"},
 		"another partitioning":    {func(m withHosted) { m.probe.PartitionBy = []string{"id"} }, "incomplete", "partitioned otherwise"},
+		"values not compared":     {func(m withHosted) { m.probe.Unseen = []string{"ID"} }, "incomplete", "every value of: ID"},
+		"only the copy's own":     {func(m withHosted) { m.probe.Unseen = []string{"more"} }, "go", "It passed"},
 		"an old probe":            {func(m withHosted) { m.probe.Judged = m.probe.Judged.AddDate(-1, 0, 0) }, "incomplete", "too old"},
 		"a wrong answer":          {came(results.Wrong), "no-go", "silent-damage supplied"},
 		"against documentation":   {came(results.Refused), "no-go", "By documentation of 2026-10-24, nothing stands in the way"},

@@ -47,6 +47,19 @@ func (all probes) prove(operation, feature string) bool {
 	return slices.ContainsFunc(all, func(o *probe.Result) bool { return o.Operation == operation && o.Proves(feature) })
 }
 
+// unseen returns those of a table's columns whose values none of the probes of reads has compared.
+func (all probes) unseen(columns []string) []string {
+	reads := slices.DeleteFunc(slices.Clone(all), func(o *probe.Result) bool { return o.Operation != vocab.Read })
+	if len(reads) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(reads[0].Unseen), func(name string) bool {
+		isIt := func(column string) bool { return strings.HasPrefix(column, strings.ToLower(name)+" ") }
+		sees := func(o *probe.Result) bool { return !slices.Contains(o.Unseen, name) }
+		return !slices.ContainsFunc(columns, isIt) || slices.ContainsFunc(reads, sees)
+	})
+}
+
 // unfit says why a probe cannot vouch for the table, or is empty.
 func (u hostedUse) unfit(o *probe.Result, now time.Time) string {
 	missing := without(u.facts.Columns, o.Columns)
@@ -168,6 +181,9 @@ func (u hostedUse) untested(passed probes) (items []Item) {
 				strings.ReplaceAll(feature, "-", " "),
 			)
 		}
+	}
+	if unseen := passed.unseen(u.facts.Columns); reads && len(unseen) > 0 {
+		gap("columns", "No probe of %s has compared every value of: %s.", engine, strings.Join(unseen, ", "))
 	}
 	if types := slices.DeleteFunc(table.Kinds(), func(k table.Kind) bool {
 		return !slices.Contains(has, string(k)) || !table.Type{Kind: k}.NeedsV3()

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"regexp"
@@ -26,12 +27,17 @@ var answerWord = regexp.MustCompile(`icetrial_([0-9a-f]{8})_([a-z]+\d*)_(-?\d[\d
 type Answers struct {
 	plan    *Probe
 	numbers map[string][]int64
-	refused map[string]bool
+	// refused holds the queries that the user says the engine refused, and obstacle any other cause that an export
+	// gives.
+	refused  map[string]bool
+	obstacle string
+	// failed holds what a command printed for each query that it failed.
+	failed map[string]said
 }
 
 // Answers starts with none.
 func (p *Probe) Answers() *Answers {
-	return &Answers{plan: p, numbers: map[string][]int64{}, refused: map[string]bool{}}
+	return &Answers{plan: p, numbers: map[string][]int64{}, refused: map[string]bool{}, failed: map[string]said{}}
 }
 
 func (p *Probe) query(name string) (Query, error) {
@@ -45,7 +51,8 @@ func (p *Probe) query(name string) (Query, error) {
 	return Query{}, badInput("%s", yamlfile.Unknown("query", name, names))
 }
 
-// Add takes the answers in an export, or in a command's output. It fails if there is none.
+// Add takes the answers in an export, or in a command's output. It fails if there is none, unless the text
+// says what kept them back.
 func (a *Answers) Add(source string, export io.Reader) error {
 	text, err := io.ReadAll(
 		transform.NewReader(io.LimitReader(export, maxExportBytes), unicode.BOMOverride(transform.Nop)),
@@ -53,11 +60,17 @@ func (a *Answers) Add(source string, export io.Reader) error {
 	if err != nil {
 		return badInput("%s: %v", source, err)
 	}
-	found := answerWord.FindAllStringSubmatch(strings.ToLower(string(text)), -1)
+	found, printed := answerWord.FindAllStringSubmatch(strings.ToLower(string(text)), -1), a.plan.newSaid(string(text))
+	if printed.obstacle() != "" {
+		a.obstacle = printed.excuse(true)
+		if len(found) == 0 {
+			return nil
+		}
+	}
 	if len(found) == 0 {
 		return badInput(
 			"%s holds no answer, which is one word from icetrial_%s to _end. Export whole cells as CSV or text, not as a workbook; "+
-				"if the platform gave an error, name the query with --refused",
+				"if the platform refused the table, name the query with --refused",
 			source,
 			a.plan.ID,
 		)
@@ -108,7 +121,7 @@ func parseNumbers(digits string) (numbers []int64, ok bool) {
 	return numbers, true
 }
 
-// Refuse records that the engine raised an error for a query.
+// Refuse takes the user's word that the engine refused a query.
 func (a *Answers) Refuse(name string) error {
 	_, err := a.plan.query(name)
 	a.refused[name] = true
@@ -126,15 +139,21 @@ func (a *Answers) Judge(how string, now time.Time) *Result {
 
 func (a *Answers) check(q Query) Check {
 	got, answered := a.numbers[q.Name]
+	message, failed := a.failed[q.Name]
+	excuse := message.excuse(slices.ContainsFunc(a.plan.Queries, func(other Query) bool {
+		return a.numbers[other.Name] != nil
+	}))
 	switch {
 	case answered && !slices.Equal(got[:q.Controls], q.Want[:q.Controls]):
 		return Check{q.Name, results.Inconclusive, "the dialect's numbers are wrong for a constant; correct them"}
 	case answered && !slices.Equal(got, q.Want):
 		return Check{q.Name, results.Wrong, q.explain(got)}
-	case a.refused[q.Name]:
+	case failed && excuse != "":
+		return Check{q.Name, results.Inconclusive, excuse}
+	case failed, a.refused[q.Name] && a.obstacle == "":
 		return Check{q.Name, results.Refused, "the engine raised an error"}
 	case !answered:
-		return Check{q.Name, results.Inconclusive, "no answer was given"}
+		return Check{q.Name, results.Inconclusive, cmp.Or(a.obstacle, "no answer was given")}
 	}
 	return Check{Name: q.Name, Outcome: results.OK}
 }

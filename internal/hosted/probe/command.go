@@ -43,20 +43,34 @@ func (c Command) Run(ctx context.Context, p *Probe) (*Answers, error) {
 		return nil, badInput("%v", err)
 	}
 	answers := p.Answers()
-	if err := c.ask(ctx, p.Control, answers); err != nil {
+	if err := c.control(ctx, p); err != nil {
 		return nil, err
-	}
-	if !slices.Equal(answers.numbers[p.Control.Name], p.Control.Want) {
-		return nil, errors.New(
-			"the command did not give the right answer to a query that reads no table, so the fault is in the command or the dialect, not in v3",
-		)
 	}
 	for _, q := range p.Queries {
 		if err := c.ask(ctx, q, answers); err != nil {
 			return nil, err
 		}
 	}
+	if len(answers.failed) > 0 {
+		// The session or the network may have gone on the way.
+		if err := c.control(ctx, p); err != nil {
+			return nil, err
+		}
+	}
 	return answers, nil
+}
+
+func (c Command) control(ctx context.Context, p *Probe) error {
+	answers := p.Answers()
+	if err := c.ask(ctx, p.Control, answers); err != nil {
+		return err
+	}
+	if !slices.Equal(answers.numbers[p.Control.Name], p.Control.Want) {
+		return errors.New(
+			"the command did not give the right answer to a query that reads no table, so the fault is in the command or the dialect, not in v3",
+		)
+	}
+	return nil
 }
 
 func (c Command) ask(ctx context.Context, q Query, answers *Answers) error {
@@ -73,8 +87,9 @@ func (c Command) ask(ctx context.Context, q Query, answers *Answers) error {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, &stdout, &stderr, time.Second
 	failure := cmd.Run()
 	unread := answers.Add("the command's output", bytes.NewReader(stdout.data))
-	if failure != nil || unread != nil {
-		c.Messages(string(stdout.data) + string(stderr.data))
+	printed := string(stdout.data) + string(stderr.data)
+	if failure != nil || unread != nil || answers.numbers[q.Name] == nil {
+		c.Messages(printed)
 	}
 	var exit *exec.ExitError
 	switch {
@@ -83,7 +98,7 @@ func (c Command) ask(ctx context.Context, q Query, answers *Answers) error {
 	case failure != nil && limited.Err() != nil:
 		return fmt.Errorf("the command did not finish the query %s in %s; raise --timeout", q.Name, c.Timeout)
 	case errors.As(failure, &exit) && exit.Exited():
-		return answers.Refuse(q.Name)
+		answers.failed[q.Name] = answers.plan.newSaid(printed)
 	case failure != nil:
 		return fmt.Errorf("the command, on the query %s: %w", q.Name, failure)
 	}

@@ -5,13 +5,16 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/fingerprint"
 	"github.com/icetrial/icetrial/internal/hosted/platform"
 	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/store"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
@@ -121,4 +124,29 @@ func (p *Probe) Same(now *lake.Table) error {
 		)
 	}
 	return nil
+}
+
+// NotSuperseded is Same for the files beside the copy's metadata file, which itself shows no later commit.
+// A store that cannot be listed shows none either.
+func (p *Probe) NotSuperseded(ctx context.Context, t *lake.Table, files lake.Store) error {
+	earlier := map[string]bool{path.Base(t.MetadataLocation): true}
+	for _, entry := range t.MetadataLog {
+		earlier[path.Base(entry.File)] = true
+	}
+	var others []string
+	folder := t.MetadataLocation[:strings.LastIndex(t.MetadataLocation, "/")+1]
+	_ = files.List(ctx, folder, func(info store.Info) error {
+		if name := path.Base(info.URI); strings.Contains(name, ".metadata.json") && !earlier[name] {
+			others = append(others, info.URI)
+		}
+		return nil
+	})
+	for _, location := range others {
+		other, err := t.LoadOther(ctx, location)
+		if err == nil && other.UUID == t.UUID && len(other.MetadataLog) >= len(t.MetadataLog) &&
+			other.LastSequenceNumber >= t.LastSequenceNumber && p.Same(other) != nil {
+			return p.Same(other)
+		}
+	}
+	return ctx.Err()
 }

@@ -61,6 +61,8 @@ type Subject struct {
 	Upgraded bool `json:"upgraded"`
 	// Exercises lists the features that an engine cannot ignore and still pass.
 	Exercises []string `json:"exercises"`
+	// Unseen names the columns of which the hash of a row misses some or all values.
+	Unseen []string `json:"unseen,omitempty"`
 }
 
 // Columns describes each field of a table, in a form that is equal for a table and its copy.
@@ -85,8 +87,6 @@ type Probe struct {
 	Control Query   `json:"control,omitzero"`
 	Queries []Query `json:"queries,omitempty"`
 	Write   *Write  `json:"write,omitempty"`
-	// Unseen names the columns of which the hash of a row misses some or all values.
-	Unseen []string `json:"unseen,omitempty"`
 }
 
 // Query is a statement whose answer is one line of text that holds a few numbers.
@@ -173,12 +173,15 @@ func (p *Probe) Save(dir string) error {
 }
 
 // Save writes the result beside its plan. It first takes in each failure of an earlier judgement of the same probe,
-// since a platform that was wrong once is not cleared by being right the next time.
+// since a platform that was wrong once is not cleared by being right the next time. Only a refusal is: it may have
+// been a missing grant, and it gave nobody a wrong row.
 func (o *Result) Save(dir string) error {
 	if earlier, err := ReadResult(dir); err == nil && earlier.ID == o.ID {
 		for _, check := range earlier.Checks {
 			asBad := func(c Check) bool { return c.Name == check.Name && c.Outcome.Rank() <= check.Outcome.Rank() }
-			if check.Outcome.Fails() && !slices.ContainsFunc(o.Checks, asBad) {
+			cleared := check.Outcome == results.Refused &&
+				slices.Contains(o.Checks, Check{Name: check.Name, Outcome: results.OK})
+			if check.Outcome.Fails() && !cleared && !slices.ContainsFunc(o.Checks, asBad) {
 				const note = ", at an earlier judgement"
 				check.Detail = strings.TrimSuffix(check.Detail, note) + note
 				o.Checks = append(o.Checks, check)

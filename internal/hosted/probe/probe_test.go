@@ -1,11 +1,13 @@
 package probe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -360,12 +362,12 @@ func TestMain(m *testing.M) {
 		switch {
 		case q.SQL == sql && failing == "hang":
 			time.Sleep(time.Hour)
-		case q.SQL == sql && q.Name != failing:
+		case q.SQL == sql && !regexp.MustCompile("^("+failing+")$").MatchString(q.Name):
 			fmt.Println(word(p, q, q.Want))
 			return
 		}
 	}
-	fmt.Fprintln(os.Stderr, "no such column")
+	fmt.Fprintln(os.Stderr, cmp.Or(os.Getenv("REPLAY_MESSAGE"), "no such column"))
 	os.Exit(1)
 }
 

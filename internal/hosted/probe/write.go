@@ -167,7 +167,7 @@ func (p *Probe) JudgeWrite(ctx context.Context, after *lake.Table, refused bool,
 		return o, nil
 	case unchanged:
 		return nil, badInput(
-			"the copy has no new snapshot. Run the statement first, and give the copy's newest metadata; if the platform gave an error, say --refused %s",
+			"the copy has no new snapshot. Run the statement first, and give the copy's newest metadata; if the platform refused it, and not for a grant or a name, say --refused %s",
 			p.Operation,
 		)
 	case after.CurrentSchemaID != p.SchemaID || p.Write.Column >= len(after.Columns()):

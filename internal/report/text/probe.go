@@ -15,6 +15,10 @@ func (p Printer) probe(s probe.Subject) {
 	if len(s.Exercises) > 0 {
 		p.Say("It exercises: %v.", strings.Join(s.Exercises, ", "))
 	}
+	if len(s.Unseen) > 0 {
+		p.Say("This dialect cannot compare every value of: %v. A rehearsal counts those as not tested.",
+			strings.Join(s.Unseen, ", "))
+	}
 	if !slices.Contains(s.Exercises, vocab.DeletionVectors) {
 		p.Say(
 			"It proves nothing about deletion vectors. The copy needs a live one, on a file whose rows differ in a number, a date or the length of a text.",
@@ -25,9 +29,6 @@ func (p Printer) probe(s probe.Subject) {
 // ProbePlanned says what to do with the probe in dir.
 func (p Printer) ProbePlanned(plan *probe.Probe, dir string) error {
 	p.probe(plan.Subject)
-	if len(plan.Unseen) > 0 {
-		p.Say("This dialect cannot compare every value of: %v.", strings.Join(plan.Unseen, ", "))
-	}
 	if statements := filepath.Join(dir, probe.StatementsFile); plan.Write != nil {
 		p.Say(
 			"Run the statement in %v once, with nothing else writing to the copy. Then use `icetrial probe judge`.",
