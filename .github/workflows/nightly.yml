@@ -103,6 +103,7 @@ jobs:
           - glue
           - sql
           - duckdb@1.4.4
+          - trino@476
           - iceberg-rust@0.11.0
           - spark@3.5.5+1.8.1
           - spark@3.5.5+1.9.2

@@ -491,3 +491,33 @@ failures:
     scenarios: [partition-by-uuid-bucket]
     trigger: {states: [bucket-partitions, partitioned-by-uuid]}
     seen: {scenario: partition-by-uuid-bucket, step: 5, roles: {writer: [spark]}}
+
+  - id: no-v3-writes
+    about: It cannot write rows to a v3 table.
+    versions: ["1.4.4"]
+    outcome: refused
+    symptom: error
+    format-versions: [3]
+    error: 'Iceberg V3 tables|does not support MERGE INTO'
+    trigger: {operations: [insert, delete, update, merge, truncate]}
+    seen: {scenario: first-commit-insert, step: 4}
+
+  - id: no-upgrade
+    about: It cannot upgrade a table to v3.
+    versions: ["1.4.4"]
+    outcome: refused
+    symptom: error
+    operations: [upgrade]
+    error: 'syntax error at or near "''format-version''"'
+    trigger: {states: [on-v2]}
+    seen: {scenario: each-upgrader, step: 5}
+
+  - id: no-row-lineage
+    about: It cannot read the row lineage columns.
+    versions: ["1.4.4"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'Referenced column "(_row_id|_last_updated_sequence_number)" not found'
+    trigger: {operations: [read-lineage]}
+    seen: {scenario: first-commit-insert, step: 7}

@@ -2,8 +2,8 @@
 format: 1
 versions:
   - version: "1.4.4"
-    shows: []
+    shows: [no-row-lineage, no-upgrade, no-v3-writes]
     passes: []
   - version: "1.5.5"
     shows: [any-format-version, delete-in-wrong-partition, delete-manifest-row-id, equality-crosses-partitions, equality-dropped-key, equality-drops-nulls, filter-before-1970, filtered-row-ids, fixed-as-binary, fixed-becomes-binary, merge-misses-matches, merge-row-id-range, nanoseconds-before-1970, no-added-variant, no-avro, no-binary-partitions, no-copy-on-write, no-geography, no-multi-argument-transforms, no-nanosecond-instants, no-nested-equality, no-nested-variant-writes, no-orc, no-partition-bounds, no-replace, no-sort-orders, no-unknown, null-becomes-variant, one-merge-action, raw-variant, repeated-row-ids, sibling-vector, stores-wrong-row-id, swapped-sequence-numbers, uuid-bucket, uuid-partition-order, v1-manifests, vector-in-wrong-partition]
-    passes: []
+    passes: [no-row-lineage, no-upgrade]

@@ -323,3 +323,53 @@ failures:
     scenarios: [partition-by-infinity]
     trigger: {states: [partitioned-by-double]}
     seen: {scenario: partition-by-infinity, step: 2}
+
+  - id: no-deletion-vectors
+    about: It cannot read a table that has a deletion vector.
+    versions: ["476"]
+    outcome: refused
+    symptom: error
+    format-versions: [3]
+    error: 'Unexpected PUFFIN file format'
+    trigger: {states: [deletion-vectors]}
+    seen: {scenario: read-each-stage, step: 12}
+
+  - id: no-v3-row-changes
+    about: It cannot delete, update or merge rows in a v3 table.
+    versions: ["476"]
+    outcome: refused
+    symptom: error
+    operations: [delete, update, merge]
+    format-versions: [3]
+    error: 'Must use DVs for position deletes in V3'
+    seen: {scenario: first-commit-delete, step: 5}
+
+  - id: no-v3-maintenance
+    about: It cannot compact a v3 table, expire its snapshots or remove its orphans.
+    versions: ["476"]
+    outcome: refused
+    symptom: error
+    operations: [compact, expire-snapshots, remove-orphans]
+    format-versions: [3]
+    error: 'is not supported for Iceberg table format version > 2'
+    seen: {scenario: first-commit-compact, step: 7}
+
+  - id: no-upgrade
+    about: It cannot upgrade a table to v3.
+    versions: ["476"]
+    outcome: refused
+    symptom: error
+    operations: [upgrade]
+    error: 'format_version must be'
+    trigger: {states: [on-v2]}
+    seen: {scenario: each-upgrader, step: 5}
+
+  - id: no-row-lineage
+    about: It cannot read the row lineage columns.
+    versions: ["476"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'Column ''\$(row_id|last_updated_sequence_number)'' cannot be resolved'
+    trigger: {operations: [read-lineage]}
+    seen: {scenario: first-commit-insert, step: 7}

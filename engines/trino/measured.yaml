@@ -1,6 +1,9 @@
 # Written by `icetrial baseline --measured`.
 format: 1
 versions:
+  - version: "476"
+    shows: [no-deletion-vectors, no-row-lineage, no-upgrade, no-v3-maintenance, no-v3-row-changes]
+    passes: []
   - version: "483"
     shows: [date-promotion, drops-null-partition, equality-dropped-key, expiry-loses-puffin, fixed-partition, float-promotion, infinite-partition, nested-equality, no-add-files-on-v3, no-branch-writes, no-changelog-with-deletes, no-date-promotion, no-fixed-filters, no-multi-argument-transforms, no-nanosecond-defaults, no-shredded-variants, no-unknown, no-variant-maps, null-partition-in-list, null-passes-filter, partitions-count-deletes, replace-asks-for-v2, retry-renumbers-rows, trusts-delete-order]
-    passes: []
+    passes: [no-deletion-vectors, no-row-lineage, no-upgrade, no-v3-maintenance, no-v3-row-changes]
