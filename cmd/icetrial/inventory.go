@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -21,16 +22,16 @@ func newInventoryCommand() *cobra.Command {
 		Short: "Draft an inventory's consumers from its tables' snapshots and your access logs",
 		Long: `Read the source and the tables from FILE, and print the rest of an inventory: a consumer for each
 engine that wrote a snapshot, and for each client in the logs. Snapshots show no reader, so give a log
-or add those yourself. The source is only read.`,
+or add those yourself. The source is only read.
+
+Exit status: 0 every table was read; 2 bad input; 3 some table is unreachable, and left out of the draft.`,
 		Example: `  icetrial inventory inventory.yaml >> inventory.yaml
   icetrial inventory inventory.yaml --from-log s3-logs --from-log queries.jsonl`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			draft, err := fleet.Draft(cmd.Context(), cmd.ErrOrStderr(), args[0], logs, dirs)
-			if err == nil {
-				_, err = fmt.Fprint(cmd.OutOrStdout(), draft)
-			}
-			return err
+			_, printErr := fmt.Fprint(cmd.OutOrStdout(), draft)
+			return cmp.Or(err, printErr)
 		},
 	}
 	cmd.Flags().StringArrayVar(&dirs, "engines-dir", nil, "a `DIR` with engines of your own; repeatable")

@@ -27,6 +27,8 @@ type testLake struct {
 	url    string
 	// requests counts those to the store.
 	requests atomic.Int64
+	// intercept, if set, sees each request first, and reports whether it has answered.
+	intercept func(http.ResponseWriter, *http.Request) bool
 }
 
 func newTestLake(tb testing.TB) *testLake {
@@ -49,6 +51,9 @@ func (l *testLake) add(name string, version int) *laketest.Table {
 func (l *testLake) serve(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		l.tb.Errorf("the source received %s %s", r.Method, r.URL)
+	}
+	if l.intercept != nil && l.intercept(w, r) {
+		return
 	}
 	path := strings.Split(r.URL.Path, "/")[1:]
 	if path[0] == "lake" {

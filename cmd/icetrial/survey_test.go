@@ -189,3 +189,27 @@ func BenchmarkSurvey(b *testing.B) {
 		})
 	}
 }
+
+func TestAnUnmeasuredVersionHasItsNeighboursFaults(t *testing.T) {
+	l := newTestLake(t)
+	l.withDeletes("sales.orders", 1)
+	const team = `tables: [sales.orders]
+needs: [deletion-vectors]
+consumers: [{name: etl, engine: spark, does: [insert, delete]}, {name: job, engine: %s, does: [%s]}]`
+	for _, c := range [][]string{
+		{"trino@483", "expire-snapshots", "job: expiry-loses-puffin", "!not been measured"},
+		{"trino@490", "expire-snapshots", "job: expiry-loses-puffin", "trino@490 has not been measured", "of 483"},
+		{"trino@483-acme.1", "expire-snapshots", "job: expiry-loses-puffin", "has not been measured"},
+		{"trino@490", "read", "1 ready to rehearse", "has not been measured"},
+		{"trino@476", "read", "1 blocked", "job: no-"},
+		{"trino@470", "read", "1 blocked", "job: no-", "has not been measured"},
+		{"duckdb@1.4.4", "insert", "1 blocked", "job: no-v3-writes"},
+	} {
+		out := t.TempDir()
+		wantOutput(t, statusOK, []string{"survey", l.inventory(fmt.Sprintf(team, c[0], c[1])), "--out", out}, c[2:]...)
+		page, _ := os.ReadFile(filepath.Join(out, "survey.html"))
+		if c[0] == "trino@490" && !strings.Contains(string(page), "trino@490 has not been measured") {
+			t.Errorf("the page does not say so:\n%s", page)
+		}
+	}
+}

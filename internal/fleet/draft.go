@@ -46,6 +46,8 @@ type drafter struct {
 	engines   []*service.Service
 	platforms platform.Set
 	tables    map[string]bool
+	// folded gives the table for each name in lower case, which is how Trino logs it.
+	folded map[string]string
 	// folders gives the table that lies in each BUCKET/FOLDER.
 	folders   map[string]string
 	consumers map[string]*drafted
@@ -53,7 +55,7 @@ type drafter struct {
 }
 
 // Draft returns the YAML that completes an inventory file: a consumer for each engine that its tables' snapshots name,
-// and for each client in the logs.
+// and for each client in the logs. If only some tables can be read, it returns their draft and an error.
 func Draft(ctx context.Context, status io.Writer, file string, logs, enginesDirs []string) (string, error) {
 	registry, registryErr := engines.Load(enginesDirs...)
 	platforms, platformsErr := engines.Platforms()
@@ -62,12 +64,18 @@ func Draft(ctx context.Context, status io.Writer, file string, logs, enginesDirs
 		return "", pipeline.BadInput(err)
 	}
 	d := &drafter{
-		engines: registry.All(), platforms: platforms,
-		tables: map[string]bool{}, folders: map[string]string{}, consumers: map[string]*drafted{},
+		engines:   registry.All(),
+		platforms: platforms,
+		tables:    map[string]bool{},
+		folded:    map[string]string{},
+		folders:   map[string]string{},
+		consumers: map[string]*drafted{},
 	}
 	var trouble error
+	tables := 0
 	err = rehearsal.Survey(ctx, status, inv, d.engines, func(s *rehearsal.Subject) {
 		trouble = cmp.Or(trouble, s.Trouble)
+		tables++
 		d.addTable(s)
 	})
 	if err != nil || len(d.tables) == 0 {
@@ -84,6 +92,10 @@ func Draft(ctx context.Context, status io.Writer, file string, logs, enginesDirs
 			return "", pipeline.BadInput(err)
 		}
 		d.remark("%s: %d of its %s concern the listed tables.", strconv.Quote(log), used, prose.Count(all, "use"))
+	}
+	if unread := tables - len(d.tables); unread > 0 {
+		const format = "%d of %d tables could not be read, so the draft may lack their consumers: %v"
+		return d.yaml(), fmt.Errorf(format, unread, tables, trouble)
 	}
 	return d.yaml(), nil
 }
@@ -106,7 +118,7 @@ func (d *drafter) addTable(s *rehearsal.Subject) {
 		d.remark("%s is left out: %s.", strconv.Quote(s.Name), s.Unreachable)
 		return
 	}
-	d.tables[s.Name] = true
+	d.tables[s.Name], d.folded[strings.ToLower(s.Name)] = true, s.Name
 	for _, folder := range s.Folders() {
 		_, place, _ := strings.Cut(folder, "://")
 		d.folders[strings.Trim(place, "/")] = s.Name
@@ -151,7 +163,7 @@ func (d *drafter) tableOf(a accesslog.Access) string {
 		if d.tables[name] {
 			return name
 		}
-		return ""
+		return d.folded[strings.ToLower(name)]
 	}
 	for folder := a.Bucket + "/" + a.Key; strings.Contains(folder, "/"); {
 		if folder = folder[:strings.LastIndex(folder, "/")]; d.folders[folder] != "" {

@@ -138,15 +138,8 @@ func assess(team *rehearsal.Team, s *rehearsal.Subject, now time.Time) Table {
 
 func notes(team *rehearsal.Team) (all []string) {
 	for _, c := range team.Consumers {
-		if len(c.Does) > 0 && !team.KnowsFaultsOf(c.Engine) {
-			all = append(
-				all,
-				fmt.Sprintf(
-					"No fault is listed for %s, in %s. That may only mean that nobody has looked.",
-					c.Engine,
-					c.Name,
-				),
-			)
+		if note := team.Unmeasured(c.Engine); len(c.Does) > 0 && note != "" && !slices.Contains(all, note) {
+			all = append(all, note)
 		}
 	}
 	return all

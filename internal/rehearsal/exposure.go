@@ -48,6 +48,9 @@ func (t *Team) Exposures(s *Subject) (all []Exposure) {
 	for _, c := range scope.Consumers {
 		for _, entry := range scope.Triggered(c) {
 			e := Exposure{Entry: entry, Consumer: c.Name, Version: c.Engine, Remedies: t.adoptable(entry.ID)}
+			if e.PresumedFrom != "" {
+				e.About += " That was seen in " + e.PresumedFrom + ", and is presumed of this version."
+			}
 			e.Present = !slices.ContainsFunc(entry.Trigger.States, func(state string) bool {
 				return state != vocab.KeepsRunning && !slices.Contains(s.States, state)
 			})
@@ -83,11 +86,6 @@ func (t *Team) adoptable(fault string) (names []string) {
 // scope returns a table with those of the team that use it. A remedy that none of them can carry out is no condition.
 func (t *Team) scope(s *Subject) design.Scope {
 	return design.Scope{Team: t.On(s.Name), Table: s.described}
-}
-
-// KnowsFaultsOf reports whether any known fault is listed for an engine's version.
-func (t *Team) KnowsFaultsOf(engine string) bool {
-	return slices.ContainsFunc(t.Known, func(e known.Entry) bool { return e.Covers(engine) })
 }
 
 // Limits returns what a hosted consumer's documentation says against the upgrade of a table.

@@ -32,6 +32,8 @@ type surveyed struct {
 	surveyor surveyor
 	matches  []source.Match
 	subjects []*Subject
+	// aliases gives, for the uuid of a table that only a consumer lists, that consumer's name.
+	aliases map[string]string
 }
 
 func (t *Team) surveyor() surveyor {
@@ -45,28 +47,11 @@ func (v surveyor) list(ctx context.Context) (*surveyed, error) {
 		return nil, pipeline.BadInput(err)
 	}
 	src := &surveyed{Source: opened, surveyor: v, matches: opened.Matches(ctx, v.inventory.Tables)}
-	for _, c := range slices.Concat(v.inventory.Everyone(), v.inventory.Unknown) {
-		for _, entry := range c.Tables {
-			// A misspelt name would leave the consumer out of its table's rehearsal, in silence.
-			if !src.has(ctx, entry) {
-				src.Close()
-				return nil, pipeline.BadInput(c.Errorf("%s uses %s, and the source has no such table", c.Name, entry))
-			}
-		}
+	if err := src.checkConsumersTables(ctx); err != nil {
+		src.Close()
+		return nil, err
 	}
 	return src, nil
-}
-
-// has reports false only if the source says that an entry names no table.
-func (s *surveyed) has(ctx context.Context, entry string) bool {
-	if slices.ContainsFunc(s.matches, func(m source.Match) bool { return inventory.Matches(entry, m.Name) }) {
-		return true
-	}
-	first := s.Matches(ctx, []string{entry})[0]
-	if first.Err == nil {
-		_, _, first.Err = s.Load(ctx, first.Name)
-	}
-	return !errors.Is(first.Err, catalog.ErrNoTable)
 }
 
 func (s *surveyed) names() (names []string) {
@@ -100,6 +85,7 @@ func (s *surveyed) each(ctx context.Context, status io.Writer, visit func(int, *
 			if err != nil {
 				subject.unreachable(err, s.failure(err))
 			}
+			s.checkAliases(subject)
 			turn.Lock()
 			defer turn.Unlock()
 			done++
@@ -198,6 +184,7 @@ func Today(
 			team.Consumers[i].Engine = then.Inventory.Consumers[was].Engine
 		}
 	}
+	team.presumeFaults()
 	src, err := team.surveyor().list(ctx)
 	if err != nil {
 		return nil, err

@@ -76,6 +76,7 @@ func Resolve(inv *inventory.Inventory, choice pipeline.ServiceChoice) (*Team, er
 			return nil, pipeline.BadInput(err)
 		}
 	}
+	t.presumeFaults()
 	t.chooseSetUpEngines(defaults)
 	if t.Library, err = library(); err != nil {
 		return nil, err
@@ -198,6 +199,7 @@ func (t *Team) rename(reported []string) {
 	for i := range t.Conditions {
 		rename(&t.Conditions[i].By.Engine)
 	}
+	t.presumeFaults()
 }
 
 // record returns what is known before any engine runs, apart from the catalog.

@@ -50,6 +50,8 @@ type Consumer struct {
 	Owner  string   `json:"owner,omitempty"`
 	// Tables, if it has any, limits the consumer to those. It is written as the inventory's own list is.
 	Tables []string `json:"tables,omitempty"`
+	// ExactCase is set by HeedCase.
+	ExactCase bool `json:"exact_case,omitempty"`
 	// KeepsRunning is set on a consumer that cannot be paused and restarted for the upgrade.
 	KeepsRunning bool `json:"keeps_running,omitempty"`
 	// SQL holds its own jobs, which call the catalog Catalog. Inputs are the tables that they name besides the listed

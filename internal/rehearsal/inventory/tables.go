@@ -16,21 +16,36 @@ const UnknownEngine = "unknown"
 // IsPattern reports whether a name, or a part of one, stands for others.
 func IsPattern(name string) bool { return !IsFile(name) && strings.ContainsAny(name, "*?") }
 
-// MatchesPart holds one part of a name against one part of a pattern.
+// MatchesPart holds one part of a name against one part of a pattern, in any case.
 func MatchesPart(pattern, part string) bool {
+	return matchesExactly(strings.ToLower(pattern), strings.ToLower(part))
+}
+
+func matchesExactly(pattern, part string) bool {
 	// A star must pass over a slash too.
 	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(part, "/", "\x00"))
 	return pattern == part || ok && strings.ContainsAny(pattern, "*?")
 }
 
-// Matches reports whether an entry of a list of tables names the table.
-func Matches(entry, name string) bool {
+// Matches reports whether an entry of a list of tables names the table. It ignores case, as many catalogs do.
+func Matches(entry, name string) bool { return matches(entry, name, MatchesPart) }
+
+func matches(entry, name string, part func(pattern, part string) bool) bool {
 	if IsFile(entry) || IsFile(name) {
 		return entry == name
 	}
 	patterns, patternErr := rest.Split(entry)
 	parts, nameErr := rest.Split(name)
-	return patternErr == nil && nameErr == nil && slices.EqualFunc(patterns, parts, MatchesPart)
+	return patternErr == nil && nameErr == nil && slices.EqualFunc(patterns, parts, part)
+}
+
+// HeedCase is for a catalog that has been seen to tell names apart by their case.
+func (inv *Inventory) HeedCase() {
+	for _, consumers := range [][]Consumer{inv.Consumers, inv.Hosted, inv.Unknown} {
+		for i := range consumers {
+			consumers[i].ExactCase = true
+		}
+	}
 }
 
 // Uses reports whether the consumer works on a table. It does on any that its own SQL names.
@@ -41,7 +56,12 @@ func (c Consumer) Uses(name string) bool {
 	) {
 		return true
 	}
-	return len(c.Tables) == 0 || slices.ContainsFunc(c.Tables, func(entry string) bool { return Matches(entry, name) })
+	part := MatchesPart
+	if c.ExactCase {
+		part = matchesExactly
+	}
+	names := func(entry string) bool { return matches(entry, name, part) }
+	return len(c.Tables) == 0 || slices.ContainsFunc(c.Tables, names)
 }
 
 // For returns the inventory with only the consumers of one table. The upgrader stays in any case, with no other work

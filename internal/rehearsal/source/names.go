@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/internal/catalog"
 	"github.com/icetrial/icetrial/internal/catalog/rest"
@@ -69,7 +70,8 @@ func (s *Source) expand(ctx context.Context, namespace, patterns []string) (foun
 		case inventory.IsPattern(patterns[0]) && len(patterns) == 2 && !inventory.IsPattern(patterns[1]):
 			// Not every namespace that matches has a table of this name.
 			for _, match := range s.expand(ctx, below, []string{"*"}) {
-				if match.Err != nil || match.Name == rest.Join(append(slices.Clip(below), patterns[1])) {
+				if match.Err != nil ||
+					strings.EqualFold(match.Name, rest.Join(append(slices.Clip(below), patterns[1]))) {
 					found = append(found, match)
 				}
 			}

@@ -161,6 +161,8 @@ func Verified(w io.Writer, v *evidence.Verified, s verdict.Standing) error {
 	}
 	if s.Compared && len(s.Stale)+len(s.Unknown) == 0 {
 		out.Say("The inventory and the tables are as they were rehearsed.")
+	} else if !s.Compared {
+		out.Say("Today's inventory and tables were not read. On the day of the upgrade, add --inventory.")
 	}
 	showAnswer(out, v.Verdict)
 	list := func(title string, lines []string) {
