@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/apache/spark-connect-go/spark/sql"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -11,9 +12,26 @@ import (
 
 const lostSession = codes.FailedPrecondition
 
+var errLost = status.Error(lostSession, "Spark has lost the session and its settings")
+
+// sessionMark is a setting that only a session which we set up has.
+const sessionMark = "icetrial.session"
+
+// checkKept fails if Spark 3 has lost the session.
+func (e *engine) checkKept(ctx context.Context, session sql.SparkSession) error {
+	if !before(e.spark, 4, 0) {
+		return nil
+	}
+	mark, err := session.Config().GetWithDefault(ctx, sessionMark, "false")
+	if err == nil && mark != "true" {
+		err = errLost
+	}
+	return e.failed(ctx, session, err)
+}
+
 // continuity notices that the server has lost a session, as it does in a restart. The server then opens
 // another under the same id, with its caches on and in its own time zone, and the client takes no notice.
-// Spark 3 does not tell the two apart.
+// Spark 3 does not tell the two apart, so checkKept asks it.
 type continuity struct {
 	// first holds, by our id, the id that the server first gave each session.
 	first sync.Map
@@ -32,7 +50,7 @@ func (c *continuity) check(reply any) error {
 		ids.GetServerSideSessionId(),
 	)
 	if first != ids.GetServerSideSessionId() {
-		return status.Error(lostSession, "Spark has lost the session and its settings")
+		return errLost
 	}
 	return nil
 }

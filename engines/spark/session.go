@@ -112,6 +112,7 @@ func (e *engine) settings(p purpose) [][2]string {
 		[2]string{"spark.sql.variable.substitute", "false"},
 		[2]string{"spark.sql.parser.escapedStringLiterals", "false"},
 	)
+	list = append(list, [2]string{sessionMark, "true"})
 	return append(list, extraSettings[p.extra]...)
 }
 
@@ -127,7 +128,7 @@ func (e *engine) session(ctx context.Context, p purpose) (sql.SparkSession, erro
 	e.used[p] = time.Now()
 	e.mu.Unlock()
 	if session != nil {
-		return session, nil
+		return session, e.checkKept(ctx, session)
 	}
 	session, err := e.newSession(ctx, p)
 	if err != nil {

@@ -22,3 +22,5 @@ func TestOtherVersions(t *testing.T) {
 		exercise(t, b)
 	})
 }
+
+func TestSpark3LosesItsSession(t *testing.T) { lostSession(t, Start(t, "spark@3.5.5+1.10.1")) }
