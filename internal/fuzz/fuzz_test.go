@@ -3,7 +3,9 @@ package fuzz
 import (
 	"errors"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +15,8 @@ import (
 	"github.com/icetrial/icetrial/internal/trial/trialtest"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
+
+var undefinedDefault = regexp.MustCompile(`default: "?(NaN|-?Infinity)`)
 
 func TestHistoriesLoadAndRepeat(t *testing.T) {
 	generate := func(seed uint64, coverage *Coverage) Draft {
@@ -28,6 +32,9 @@ func TestHistoriesLoadAndRepeat(t *testing.T) {
 			t.Fatalf("seed %d: %v\n%s", seed, err, draft.YAML())
 		}
 		for i, step := range draft.Steps {
+			if undefinedDefault.MatchString(step.Arguments) {
+				t.Errorf("seed %d: the format cannot store %s", seed, step.Arguments)
+			}
 			covered.add(step.Operation, draft.features(i+1))
 		}
 	}
@@ -52,6 +59,17 @@ func TestEachEdgeIsAValueOfItsType(t *testing.T) {
 		}
 		if err != nil || len(edgesOf(typ)) == 0 && !typ.Nested() && typ.Kind != table.Unknown {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestTruncateKeepsEachDecimalWithinItsPrecision(t *testing.T) {
+	for _, text := range edgesOf(table.Type{Kind: table.Decimal, Precision: 4}) {
+		n, err := strconv.Atoi(strings.TrimSuffix(text, "e-0"))
+		for _, width := range []int{2, 10, 1000} {
+			if truncated := n - (n%width+width)%width; err != nil || truncated < -9999 {
+				t.Errorf("truncate(%d) makes %d of %s: %v", width, truncated, text, err)
+			}
 		}
 	}
 }

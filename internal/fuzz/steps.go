@@ -98,7 +98,7 @@ func (g *generator) changeSchema(s *Step) bool {
 		}
 		*s = g.newColumn(name)
 		if withDefault && isOrdered(t) {
-			s.Arguments += ", default: " + spell(t, g.present(t))
+			s.Arguments += ", default: " + g.defaultOf(t)
 			s.features = append(s.features, feature{aDefault, name})
 		}
 		return true
@@ -108,7 +108,7 @@ func (g *generator) changeSchema(s *Step) bool {
 	case table.WidenColumn:
 		return g.widen(s)
 	case table.SetDefault:
-		s.Arguments += ", default: " + spell(c.Type, g.present(c.Type))
+		s.Arguments += ", default: " + g.defaultOf(c.Type)
 		return isOrdered(c.Type)
 	}
 	return c.Name != g.key.Name

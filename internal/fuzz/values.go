@@ -93,7 +93,9 @@ func edgesOf(t table.Type) []string {
 	case table.Decimal:
 		unit := "e-" + strconv.Itoa(t.Scale)
 		most := strings.Repeat("9", t.Precision) + unit
-		return []string{"0", "1" + unit, "-1" + unit, "5" + unit, most, "-" + most}
+		// Truncate rounds down, and the format has no answer for a result beyond the precision.
+		least := "-9" + strings.Repeat("0", t.Precision-1) + unit
+		return []string{"0", "1" + unit, "-1" + unit, "5" + unit, most, least}
 	case table.Fixed:
 		return []string{
 			strings.Repeat("00", t.Length),
@@ -130,6 +132,16 @@ func (g *generator) present(t table.Type) table.Value {
 		}
 	}
 	return t.Join(children)
+}
+
+// defaultOf draws a default as a scenario spells it. Metadata is JSON, which has no NaN and no infinity.
+func (g *generator) defaultOf(t table.Type) string {
+	for {
+		text := spell(t, g.present(t))
+		if text != "NaN" && !strings.HasSuffix(text, "Infinity") {
+			return text
+		}
+	}
 }
 
 // spell writes a value as a scenario does.
