@@ -69,7 +69,8 @@ func execute() int {
 		return statusOK
 	}
 	if exit := new(exitError); !errors.As(err, &exit) || exit.cause != nil {
-		fmt.Fprintln(os.Stderr, "icetrial:", strings.TrimSpace(err.Error()))
+		message := strings.ReplaceAll(err.Error(), context.Canceled.Error(), "interrupted")
+		fmt.Fprintln(os.Stderr, "icetrial:", strings.TrimSpace(message))
 	}
 	if !started {
 		return statusBadInput

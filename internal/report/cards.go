@@ -195,14 +195,12 @@ func (f Fault) rating() Rating {
 	return Fails
 }
 
-// Brief is the rating, and whether the upgrade is to blame for it.
+// Brief is the rating, and whether the upgrade is to blame for it, if the run can tell.
 func (w Work) Brief() string {
 	switch {
 	case len(w.Faults[NewOnV3])+len(w.Lesser) > 0:
 		return string(w.Rating) + " (worse on v3)"
-	case len(w.Faults[Uncompared]) > 0:
-		return string(w.Rating) + " (not compared with v2)"
-	case len(w.Faults[OnV2Too]) > 0:
+	case len(w.Faults[OnV2Too]) > 0 && len(w.Faults[Uncompared]) == 0:
 		return string(w.Rating) + " (as on v2)"
 	}
 	return string(w.Rating)

@@ -127,6 +127,7 @@ func TestWhatIsNotSQLIsRefusedWithTheCause(t *testing.T) {
 		{"job.ipynb", `{"cells": []}`, "notebook"},
 		{"job.sql", "USE sales\nDELETE FROM sales.orders; SELECT * FROM sales.orders", "semicolon"},
 		{"job.sql", "DELETE FROM sales.orders WHERE city = 'K\xf6ln'", "line 1: the file is not UTF-8"},
+		{"job.sql", "SELECT *\rFROM a.b;\r\nATTACH 'x'", "line 3"},
 		{"job.sql", "S\x00E\x00L\x00", "not UTF-8"},
 	} {
 		if _, err := load(t, c.name, c.content); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -26,6 +26,7 @@ var (
 	variables = regexp.MustCompile(variable)
 	passages  = regexp.MustCompile(comment + "|" + quoted + "|" + variable)
 	tokens    = regexp.MustCompile(`\s+|` + comment + "|" + quoted + `|[\pL\pN_]+|/\*|(?s:.)`)
+	lineBreak = regexp.MustCompile(`\r\n?|\n`)
 	plainHint = regexp.MustCompile(`^/\*\+[\w\s(),.]*\*/$`)
 	plainName = regexp.MustCompile("^`(?:-?[\\pL\\pN_ .])+`$")
 	// escapedQuote finds a quote after an odd number of backslashes.
@@ -70,7 +71,7 @@ func split(text string) (statements [][]token, err error) {
 	space, line := "", 1
 	for _, piece := range append(tokens.FindAllString(text, -1), ";") {
 		t := token{text: piece, space: space, line: line}
-		line += strings.Count(piece, "\n")
+		line += len(lineBreak.FindAllString(piece, -1))
 		switch first := piece[0]; {
 		case piece == "/*", strings.Contains("'\"`", piece):
 			return nil, t.errorf("%s is never closed", piece)
