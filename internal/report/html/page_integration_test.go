@@ -69,7 +69,7 @@ func TestInChromium(t *testing.T) {
 			len(r.Engines),
 		)
 		b.Until(
-			`/duckdb.*deletes and updatesunsafe duckdb:corrupt/s.test(all(".card").find(c => /duckdb/.test(c.textContent)).textContent)`,
+			`/duckdb.*deletes and updatesunsafe .worse on v3. new on v3: duckdb:corrupt/s.test(all(".card").find(c => /duckdb/.test(c.textContent)).textContent)`,
 		)
 		b.Click("#faults a.term")
 		b.Until(`Math.abs(byId("term-fault").getBoundingClientRect().top - innerHeight / 2) <= innerHeight / 2`)
