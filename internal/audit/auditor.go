@@ -21,6 +21,9 @@ type auditor struct {
 	table  *lake.Table
 	reader *lake.Reader
 	deep   bool
+	// exhaustive is set when the audit is all that stands between the commits and their users, so that no bound on its
+	// work may cut it short. In a run or a rehearsal, a model of the rows checks them too.
+	exhaustive bool
 	// before is the table as the writer found it, if one step is being audited.
 	before *lake.Table
 
@@ -41,13 +44,18 @@ type auditor struct {
 	assignedIDs       map[int64]int64 // row ids, by snapshot
 	// removedIDs holds the ids of rows that left. An engine may delete in one snapshot and insert in the next.
 	removedIDs roaring64.Bitmap
+	// strayIDs holds, by file, the ids that the snapshot being checked stores although no row gave them up.
+	strayIDs map[string]*roaring64.Bitmap
+	// idsInDoubt is set once the commits alone no longer prove that the rows of a branch have distinct ids.
+	idsInDoubt bool
 
 	findings   []Finding
 	index      map[string]int
 	notChecked map[string]bool
-	encrypted  bool  // some manifests are encrypted
-	unreadable bool  // some read failed through the table's own fault
-	err        error // an outage, which voids the audit
+	unread     map[int64]bool // the snapshots whose check met a file that is missing or beyond this reader
+	encrypted  bool           // some manifests are encrypted
+	unreadable bool           // some read failed through the table's own fault
+	err        error          // an outage, which voids the audit
 }
 
 type storedFile struct {
@@ -77,12 +85,15 @@ func newAuditor(ctx context.Context, t *lake.Table, deep bool) *auditor {
 		assignedIDs: map[int64]int64{},
 		index:       map[string]int{},
 		notChecked:  map[string]bool{},
+		unread:      map[int64]bool{},
+		idsInDoubt:  true,
 	}
 }
 
 // add keeps the first of the worst findings with one key.
 func (a *auditor) add(f Finding) {
 	key := f.Key()
+	a.idsInDoubt = a.idsInDoubt || f.Severity.Fails()
 	if i, ok := a.index[key]; !ok {
 		a.index[key] = len(a.findings)
 		a.findings = append(a.findings, f)
@@ -99,12 +110,14 @@ func (a *auditor) ok(err error) bool {
 	case err == nil:
 		return true
 	case errors.Is(err, lake.ErrRowsNotChecked):
+		a.unread[a.snapshot] = true
 		if len(a.notChecked) < maxReasons {
 			a.notChecked[err.Error()] = true
 		}
 	case !errors.As(err, &broken):
 		a.err = cmp.Or(a.err, err)
 	case errors.Is(err, fs.ErrNotExist):
+		a.unread[a.snapshot] = true
 		a.missing(broken.URI)
 	case errors.Is(err, lake.ErrTwoVectors), errors.Is(err, lake.ErrVector):
 		// The vector rules say more.
@@ -168,10 +181,11 @@ func (a *auditor) checkSnapshots(depthOf func(*lake.Snapshot) depth) {
 		if d.skip {
 			continue
 		}
+		a.snapshot = s.ID
 		if parent := a.table.Snapshot(s.ParentID.Value); parent != nil && a.checked[parent.ID] {
 			previous = a.trust(parent)
 		}
-		a.snapshot, a.idsBefore = s.ID, a.idsEnd
+		a.idsBefore, a.strayIDs = a.idsEnd, map[string]*roaring64.Bitmap{}
 		v := a.view(s)
 		if v == nil {
 			continue
@@ -189,6 +203,7 @@ func (a *auditor) checkSnapshots(depthOf func(*lake.Snapshot) depth) {
 		previous = v
 	}
 	a.checkVectors()
+	a.noteCheckedHeads()
 	a.checkFilesExist()
 	a.snapshot = 0
 }

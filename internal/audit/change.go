@@ -111,6 +111,7 @@ func (a *auditor) expiredParent(s *lake.Snapshot) *view {
 
 func (a *auditor) checkChange(c *change, whole bool) {
 	s := c.now.Snapshot
+	a.idsInDoubt = a.idsInDoubt || c.parent == nil
 	a.checkAssignment(c)
 	for _, f := range c.added {
 		a.checkAdded(s, f)
@@ -138,6 +139,9 @@ func (a *auditor) checkChange(c *change, whole bool) {
 		a.checkDeletesKept(c)
 		if a.deep {
 			a.checkRows(c)
+		}
+		if a.deep && a.exhaustive {
+			a.checkRevived(c)
 		}
 	}
 }

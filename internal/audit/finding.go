@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lake"
 )
 
 // Severity says how much a finding matters.
@@ -28,8 +30,8 @@ func (s Severity) Fails() bool { return s == Harm || s == Violation }
 
 func (s Severity) rank() int { return slices.Index([]Severity{Harm, Violation, Warning, Note}, s) }
 
-// Finding is one rule broken in one place. It holds paths, ids, counts and
-// column names, but never a value from the table's rows.
+// Finding is one rule broken in one place. It holds paths, ids, counts and column names. Only a path or a decoder's
+// message can hold a value from the table's rows: see WithoutValues.
 type Finding struct {
 	Rule     string   `json:"rule"`
 	Level    string   `json:"level"`
@@ -51,6 +53,18 @@ type Finding struct {
 
 // Key is the same for the same damage, across later commits and forks.
 func (f Finding) Key() string { return f.Rule + "|" + cmp.Or(f.Subject, f.File) + "|" + f.Field }
+
+// WithoutValues returns the finding as it may be stored or shown to those who may not read the table.
+func (f Finding) WithoutValues() Finding {
+	if f.Rule == "file-decodes" {
+		// What follows our own words comes from a library, which may quote what it could not decode.
+		f.Found, _, _ = strings.Cut(f.Found, ": ")
+	}
+	for _, text := range []*string{&f.File, &f.Subject, &f.Expected, &f.Found} {
+		*text = lake.HidePartitions(*text)
+	}
+	return f
+}
 
 func (f Finding) String() string {
 	place := f.File

@@ -41,6 +41,7 @@ type rowDiff struct {
 
 	// These span the passes.
 	kept               roaring64.Bitmap // the ids that arrived
+	left, leftTwice    roaring64.Bitmap // those that rows gave up
 	anyRemoved, anyNew bool
 	lost, gained       int
 }
@@ -66,7 +67,8 @@ func (a *auditor) checkRows(c *change) {
 	}
 	m := &rowDiff{a: a, s: s}
 	// Values are needed only when rows both leave and arrive.
-	if replace || slices.ContainsFunc(c.added, isData) && (len(c.changed) > 0 || slices.ContainsFunc(c.removed, isData)) {
+	if replace ||
+		slices.ContainsFunc(c.added, isData) && (len(c.changed) > 0 || slices.ContainsFunc(c.removed, isData)) {
 		m.fields = a.table.SchemaOf(s).Fields
 	}
 	m.shares = uint64(movedRows(c)/rowsPerPass + 1)
@@ -140,6 +142,10 @@ func (m *rowDiff) noteRemoved(r *lake.Record, digest uint64, how lake.Hidden) {
 	row, id := removedRow{digest, r.ID.Value, r.Updated, how}, uint64(r.ID.Value)
 	if m.share == 0 {
 		m.a.removedIDs.Add(id)
+		if m.left.Contains(id) {
+			m.leftTwice.Add(id)
+		}
+		m.left.Add(id)
 	}
 	if m.takes(id) {
 		m.byID[row.id] = row
@@ -195,6 +201,7 @@ func (m *rowDiff) readRemoved(c *change) error {
 func (m *rowDiff) readAdded(task lake.Task) error {
 	at, isV3 := m.a.in(task.Path), m.a.isV3(m.s)
 	if m.a.files[task.Path].snapshot != m.s.ID && m.s.Operation() != "replace" {
+		m.a.idsInDoubt = true
 		return nil // checked in the snapshot that wrote it
 	}
 	return m.rows(task, func(r *lake.Record, digest uint64) {
@@ -205,7 +212,7 @@ func (m *rowDiff) readAdded(task lake.Task) error {
 		switch id := uint64(r.StoredID.Value); {
 		case r.StoredID.Set && isV3:
 			if m.share == 0 {
-				m.kept.Add(id)
+				m.noteStored(task.Path, id)
 			}
 			if m.takes(id) {
 				m.checkStoredID(at, &task, r, digest)
@@ -219,6 +226,16 @@ func (m *rowDiff) readAdded(task lake.Task) error {
 			at.as(Violation).report("lineage-new-row-null", table.LastUpdated, "null in a new row", r.StoredUpdated)
 		}
 	})
+}
+
+func (m *rowDiff) noteStored(file string, id uint64) {
+	if stray := m.a.strayIDs; !m.left.Contains(id) || m.kept.Contains(id) && !m.leftTwice.Contains(id) {
+		if stray[file] == nil {
+			stray[file] = roaring64.New()
+		}
+		stray[file].Add(id)
+	}
+	m.kept.Add(id)
 }
 
 func (m *rowDiff) checkStoredID(at site, task *lake.Task, r *lake.Record, sum uint64) {

@@ -180,6 +180,7 @@ func (a *auditor) writers() []Writer {
 		if a.checked[s.ID] {
 			continue
 		}
+		a.snapshot = s.ID
 		w := Writer{
 			Name:    s.Summary["engine-name"],
 			Version: s.Summary["engine-version"],
@@ -188,7 +189,7 @@ func (a *auditor) writers() []Writer {
 		if w.Name == "" {
 			w.Name, w.Library = w.Library, ""
 		}
-		if w.Name == "" && lookups < maxWriterLookups {
+		if w.Name == "" && (a.exhaustive || lookups < maxWriterLookups) {
 			w.Name, w.FileName = a.createdBy(s)
 			lookups++
 		}
@@ -200,6 +201,7 @@ func (a *auditor) writers() []Writer {
 		writers[i].Snapshots++
 		writers[i].Commits = append(writers[i].Commits, s)
 	}
+	a.snapshot = 0
 	slices.SortFunc(writers, func(x, y Writer) int {
 		return cmp.Or(y.Snapshots-x.Snapshots, cmp.Compare(signature(x), signature(y)))
 	})

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 
 	"github.com/icetrial/icetrial/internal/lake"
 )
@@ -10,11 +11,19 @@ import (
 type Checked struct {
 	Metadata  string  `json:"metadata"`
 	Snapshots []int64 `json:"snapshots"`
+	// Sequence and Schema are the last sequence number and the current schema's id in that metadata file.
+	Sequence int64 `json:"last_sequence_number"`
+	Schema   int   `json:"schema_id"`
 }
 
 // CheckedBy returns what an audit of the table has covered.
 func CheckedBy(t *lake.Table) Checked {
-	c := Checked{Metadata: t.MetadataLocation, Snapshots: []int64{}}
+	c := Checked{
+		Metadata:  t.MetadataLocation,
+		Snapshots: []int64{},
+		Sequence:  t.LastSequenceNumber,
+		Schema:    t.CurrentSchemaID,
+	}
 	for _, s := range t.Snapshots {
 		c.Snapshots = append(c.Snapshots, s.ID)
 	}
@@ -51,4 +60,47 @@ func (a *auditor) trust(s *lake.Snapshot) *view {
 		}
 	}
 	return v
+}
+
+// noteCheckedHeads adds the live files of the branches and tags that earlier audits brought in. A file can be removed
+// without a commit, so each audit looks for them all.
+func (a *auditor) noteCheckedHeads() {
+	if len(a.checked) == 0 {
+		return
+	}
+	a.snapshot = 0
+	for id := range heads(a.table) {
+		v := a.view(a.table.Snapshot(id))
+		if v == nil {
+			continue
+		}
+		for _, m := range v.Manifests {
+			a.ok(m.Err)
+		}
+		for f := range v.Live() {
+			if _, noted := a.files[f.Path]; !noted && f.IsVector() {
+				a.noteFile(f.Path, -1)
+			} else if !noted {
+				a.noteFile(f.Path, max(f.Size, 0))
+			}
+		}
+	}
+}
+
+// OfMetadata returns what a metadata file shows by itself.
+func OfMetadata(ctx context.Context, t *lake.Table) []Finding {
+	a := newAuditor(ctx, t, false)
+	a.checkMetadata()
+	return a.findings
+}
+
+// LacksFiles reports whether the audit found a file to be missing.
+func (r Result) LacksFiles() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == "file-exists" && f.Field == "" })
+}
+
+// ExpiredBy reports whether a later state of the table has lost one of the snapshots. If that happened during the
+// audit, their files were rightly gone.
+func (c Checked) ExpiredBy(later *lake.Table) bool {
+	return slices.ContainsFunc(c.Snapshots, func(id int64) bool { return later.Snapshot(id) == nil })
 }

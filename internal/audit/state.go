@@ -29,7 +29,8 @@ func (a *auditor) checkState(v *view) {
 	a.checkLiveDeletes(v)
 	a.checkRangesDisjoint(plan)
 	a.checkSummary(v)
-	if a.deep && heads(a.table)[v.Snapshot.ID] {
+	// This reads every live file. Where each stored id was given up by another row, there is no need to.
+	if a.deep && (heads(a.table)[v.Snapshot.ID] && a.idsInDoubt || a.exhaustive && len(a.strayIDs) > 0) {
 		a.checkRowIDsUnique(v)
 	}
 }
@@ -187,18 +188,31 @@ func (a *auditor) checkSummary(v *view) {
 }
 
 func (a *auditor) checkRowIDsUnique(v *view) {
-	seen := roaring64.New()
+	seen, repeated := roaring64.New(), roaring64.New()
 	for i, f := range v.Plan().Data {
 		if !f.FirstRowID.Set || v.data[f.Path] != i || a.stopped() {
 			continue
 		}
 		a.ok(a.reader.Sums(a.ctx, a.task(v, f), lake.View{}, nil, func(r *lake.Record) error {
-			if r.Hidden == lake.Visible && !seen.CheckedAdd(uint64(r.ID.Value)) {
+			id := uint64(r.ID.Value)
+			if r.Hidden != lake.Visible {
+				return nil
+			}
+			if seen.Contains(id) {
+				repeated.Add(id)
 				a.in(f.Path).
 					about(wholeTable).
 					report("row-id-unique", "_row_id", "each id once", fmt.Sprint("a second row with id ", r.ID))
 			}
+			seen.Add(id)
 			return nil
 		}))
+	}
+	// The finding above is the same for any repeated id, so an old one that was acknowledged would hide the new.
+	for file, stray := range a.strayIDs {
+		stray.And(repeated)
+		if a.exhaustive && !stray.IsEmpty() {
+			a.in(file).report("row-id-unique", "_row_id", "no id that another row has", stray.Minimum())
+		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 // Format is the version of Result's JSON form.
 const Format = 1
 
-// Limits on how much of a long history is read. docs/audit.md lists them.
+// Limits on how much of a long history Table reads.
 const (
 	maxLogFiles = 100
 	maxLogBytes = 512 << 20
@@ -44,10 +44,26 @@ type Result struct {
 	NotChecked []string `json:"not_checked,omitempty"`
 	// Limits says where a long history was cut short.
 	Limits []string `json:"limits,omitempty"`
+	// Unread lists the snapshots of this audit whose data was not read in full.
+	Unread []int64 `json:"-"`
+	// SchemaUnchecked is set if the schema changed since the earlier audit, in metadata files that are gone.
+	SchemaUnchecked bool `json:"-"`
 }
 
 // Fails reports whether any finding is a harm or a violation.
 func (r Result) Fails() bool { return len(r.Findings) > 0 && r.Findings[0].Severity.Fails() }
+
+// WithoutValues returns the result with no value of the table in its findings and reasons.
+func (r Result) WithoutValues() Result {
+	r.Findings, r.NotChecked = slices.Clone(r.Findings), slices.Clone(r.NotChecked)
+	for i, f := range r.Findings {
+		r.Findings[i] = f.WithoutValues()
+	}
+	for i, reason := range r.NotChecked {
+		r.NotChecked[i] = lake.HidePartitions(reason)
+	}
+	return r
+}
 
 // Location audits the table whose metadata file the user named. A broken file
 // is a finding, but a missing one is fs.ErrNotExist.
@@ -62,7 +78,7 @@ func Location(ctx context.Context, store lake.Store, uri string, deep bool) (Res
 func Current(ctx context.Context, store lake.Store, uri string, deep bool) (Result, error) {
 	t, err := lake.Load(ctx, store, uri)
 	if err == nil {
-		return Table(ctx, t, deep)
+		return Since(ctx, t, deep, Checked{})
 	} else if !errors.Is(err, lake.ErrUnreadable) {
 		return Result{}, err
 	}
@@ -71,22 +87,35 @@ func Current(ctx context.Context, store lake.Store, uri string, deep bool) (Resu
 	return Result{Format: Format, Metadata: uri, Deep: deep, Hazards: []Hazard{}, Findings: a.findings}, nil
 }
 
-// Table audits a table's metadata, manifests and vectors, through all its retained
-// history, and its data too if deep. It fails only if the store does, or ctx ends.
+// Table audits a table's metadata, manifests and vectors, and its data too if deep. It spends a bounded effort on old
+// snapshots, and so suits a question about the table as it is. It fails only if the store does, or ctx ends.
 func Table(ctx context.Context, t *lake.Table, deep bool) (Result, error) {
-	return Since(ctx, t, deep, Checked{})
+	return newAuditor(ctx, t, deep).audit(Checked{})
 }
 
-// Since is Table for the commits after an earlier audit. The profile's writers are those of these commits.
+// Since audits every commit that an earlier audit has not, and looks for each live file. The profile's writers are
+// those of these commits.
 func Since(ctx context.Context, t *lake.Table, deep bool, earlier Checked) (Result, error) {
 	a := newAuditor(ctx, t, deep)
+	a.exhaustive, a.idsInDoubt = true, len(earlier.Snapshots) == 0
 	for _, id := range earlier.Snapshots {
 		a.checked[id] = true
 	}
+	return a.audit(earlier)
+}
+
+func (a *auditor) audit(earlier Checked) (Result, error) {
+	t, deep := a.table, a.deep
 	result := Result{Format: Format, Metadata: t.MetadataLocation, Deep: deep}
-	steps, cut := a.checkLog(earlier.Metadata)
+	steps, oldest, cut := a.checkLog(earlier)
 	if cut != "" {
 		result.Limits = append(result.Limits, cut)
+		result.SchemaUnchecked = earlier.Metadata != "" && oldest.CurrentSchemaID != earlier.Schema
+		a.idsInDoubt = true
+	}
+	if ordered := t.InCommitOrder(); len(ordered) > 0 && earlier.Metadata == "" && ordered[0].SequenceNumber.Value > 1 {
+		const format = "the commits before snapshot %d have expired, so rows that they brought back look like any other"
+		result.Limits = append(result.Limits, fmt.Sprintf(format, ordered[0].ID))
 	}
 	a.checkMetadata()
 	current, _ := t.Current() // main-ref-current reports a dangling id
@@ -94,7 +123,7 @@ func Since(ctx context.Context, t *lake.Table, deep bool, earlier Checked) (Resu
 	if head == nil {
 		head = a.view(nil)
 	}
-	whole := wholeSnapshots(t, head)
+	whole := a.wholeSnapshots(head)
 	inPart := slices.DeleteFunc(
 		t.InCommitOrder(),
 		func(s *lake.Snapshot) bool { return whole[s.ID] || a.checked[s.ID] },
@@ -113,7 +142,7 @@ func Since(ctx context.Context, t *lake.Table, deep bool, earlier Checked) (Resu
 	}
 	result.Profile = a.profile(head)
 	if deep && earlier.Metadata == "" && !a.stopped() {
-		if rows, err := t.Count(ctx); a.ok(err) {
+		if rows, err := t.Count(a.ctx); a.ok(err) {
 			result.LiveRows = &rows
 		}
 	}
@@ -125,18 +154,23 @@ func Since(ctx context.Context, t *lake.Table, deep bool, earlier Checked) (Resu
 	result.NotChecked = slices.Sorted(maps.Keys(a.notChecked))
 	result.Complete = !a.encrypted && (!deep || len(result.NotChecked) == 0)
 	result.RowsChecked = deep && result.Complete && !a.unreadable
+	for _, s := range t.Snapshots {
+		if !a.checked[s.ID] && (!deep || a.unread[s.ID]) {
+			result.Unread = append(result.Unread, s.ID)
+		}
+	}
 	return result, nil
 }
 
 // wholeSnapshots picks every branch and tag, and the newest snapshots that the budget allows.
-func wholeSnapshots(t *lake.Table, head *view) map[int64]bool {
-	entries := 1
+func (a *auditor) wholeSnapshots(head *view) map[int64]bool {
+	t, entries := a.table, 1
 	for _, m := range head.Manifests {
 		entries += len(m.Manifest.Entries)
 	}
 	tips, whole := heads(t), map[int64]bool{}
 	for i, s := range t.InCommitOrder() {
-		if tips[s.ID] || len(t.Snapshots)-i <= wholeEntries/entries {
+		if a.exhaustive || tips[s.ID] || len(t.Snapshots)-i <= wholeEntries/entries {
 			whole[s.ID] = true
 		}
 	}
@@ -151,14 +185,25 @@ func (a *auditor) beyondReach(uri string, err error) bool {
 }
 
 // checkLog compares each metadata file with the one before, from the newest back as far as they are kept,
-// or to the one that an earlier audit has checked.
-func (a *auditor) checkLog(checked string) (steps []transition, cut string) {
-	after, bytes := a.table, 0
-	for _, entry := range slices.Backward(a.table.MetadataLog) {
-		if after.MetadataLocation == checked {
+// or to the one that an earlier audit has checked. It returns the oldest that it reached.
+func (a *auditor) checkLog(earlier Checked) (steps []transition, oldest *lake.Table, cut string) {
+	after, bytes, log := a.table, 0, a.table.MetadataLog
+	seen := map[string]bool{}
+	for after.MetadataLocation != earlier.Metadata && !seen[after.MetadataLocation] {
+		seen[after.MetadataLocation] = true
+		// A log lists only so many files. The oldest of them lists those before it.
+		if len(log) == 0 && earlier.Metadata != "" && after.LastSequenceNumber >= earlier.Sequence {
+			log = after.MetadataLog
+		}
+		if len(log) == 0 {
+			if earlier.Metadata != "" {
+				cut = "the history does not lead back to the metadata file that was last audited"
+			}
 			break
 		}
-		if len(steps) == maxLogFiles || bytes > maxLogBytes {
+		entry := log[len(log)-1]
+		log = log[:len(log)-1]
+		if !a.exhaustive && (len(steps) == maxLogFiles || bytes > maxLogBytes) {
 			cut = fmt.Sprintf(
 				"only the last %d of %d earlier metadata files were compared",
 				len(steps),
@@ -192,5 +237,5 @@ func (a *auditor) checkLog(checked string) (steps []transition, cut string) {
 			a.version[s.ID] = after.FormatVersion
 		}
 	}
-	return steps, cut
+	return steps, after, cut
 }

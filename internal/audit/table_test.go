@@ -90,7 +90,7 @@ Iceberg table spec, or of the Puffin spec where they say so.
   code. MAY marks a permitted difference, which is recorded and never fails.
 - **Severity** is the usual one; a finding is milder or worse by what it found. In a run, harm gives ` + "`corrupt`" + ` and a
   violation ` + "`nonconforming`" + `. Warnings and notes never fail.
-- **Deep** rules read data files or position delete files. A run always applies them; ` + "`audit`" + ` needs ` + "`--deep`" + `.
+- **Deep** rules read data files or position delete files. They are always applied, unless ` + "`--deep=false`" + ` is given.
 
 ## Checked
 

@@ -152,5 +152,5 @@ func (r Result) verdict() string {
 	case r.Deep || len(r.NotChecked) > 0 || r.Profile == nil:
 		return text + " Rows not checked."
 	}
-	return text + " Rows not checked: --deep reads the data too."
+	return text + " Rows not checked, as --deep=false reads no data."
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -41,6 +42,9 @@ func (a *auditor) checkVectors() {
 	group.Wait()
 	for _, worker := range workers {
 		a.err = cmp.Or(a.err, worker.err)
+		a.unreadable = a.unreadable || worker.unreadable
+		maps.Copy(a.notChecked, worker.notChecked)
+		maps.Copy(a.unread, worker.unread)
 		for _, f := range worker.findings {
 			a.add(f)
 		}

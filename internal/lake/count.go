@@ -19,3 +19,23 @@ func (t *Table) Count(ctx context.Context) (rows int64, _ error) {
 	})
 	return rows, err
 }
+
+// UnderPositionDeletes counts the data files of a snapshot from which position delete files still hide rows. Such a
+// file can stay live after a vector or a compaction has taken its place.
+func (t *Table) UnderPositionDeletes(ctx context.Context, s *Snapshot) (files int, _ error) {
+	r := t.Reader()
+	plan, err := r.plan(ctx, s)
+	if err != nil {
+		return 0, err
+	}
+	for _, f := range plan.Data {
+		task, err := r.Task(ctx, plan, f)
+		if err != nil {
+			return 0, err
+		}
+		if len(task.Vectors) == 0 && len(task.PositionFiles) > 0 {
+			files++
+		}
+	}
+	return files, nil
+}

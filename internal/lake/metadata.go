@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/internal/lake/decode"
 )
@@ -245,4 +246,15 @@ func (t *Table) Spec(id int) *Spec {
 		}
 	}
 	return nil
+}
+
+// Lacks returns the first of some properties that the table does not have, or "". They are given as KEY=VALUE, with
+// spaces between.
+func (t *Table) Lacks(properties string) string {
+	for pair := range strings.FieldsSeq(properties) {
+		if key, value, _ := strings.Cut(pair, "="); t.Properties[key] != value {
+			return pair
+		}
+	}
+	return ""
 }

@@ -6,12 +6,16 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/icetrial/icetrial/internal/lake"
 )
+
+var serialNumber = regexp.MustCompile(`\d{5}`)
 
 // S3Handler serves a store's files as S3 does, by path. It refuses listing, as a
 // narrow policy would, and everything that writes.
@@ -32,8 +36,7 @@ func S3Handler(store lake.Store) http.Handler {
 		}
 		w.Header().Set("ETag", `"`+f.Info().ETag+`"`)
 		// A table's files are numbered as they are made, which gives each a time.
-		var serial int64
-		_, _ = fmt.Sscanf(path.Base(r.URL.Path), "%d", &serial)
+		serial, _ := strconv.ParseInt(serialNumber.FindString(path.Base(r.URL.Path)), 10, 64)
 		http.ServeContent(w, r, "", time.UnixMilli(epoch+serial*1000), io.NewSectionReader(f, 0, f.Info().Size))
 		_ = f.Close() // it was only read
 	})
