@@ -14,6 +14,7 @@ import (
 	"github.com/icetrial/icetrial/internal/config"
 	"github.com/icetrial/icetrial/internal/fileformat"
 	"github.com/icetrial/icetrial/internal/fleet/watch"
+	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
@@ -26,6 +27,7 @@ type auditFlags struct {
 	request watch.Request
 	json    bool
 	junit   string
+	values  bool
 }
 
 func newAuditCommand() *cobra.Command {
@@ -33,24 +35,33 @@ func newAuditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit TABLE...",
 		Short: "Check real tables' files against the format, read-only",
-		Long: `Check a table's metadata, manifests and deletion vectors against the Iceberg spec, and describe
+		Long: `Check a table's metadata, manifests, deletes and data against the Iceberg spec, and describe
 what the table uses. TABLE is NAMESPACE.TABLE in a catalog, a pattern such as 'sales.*', or a
 metadata file in S3, GCS, Azure or on this machine. Nothing is written to the source.
 
-With --state it checks only the commits since its last call, and remembers damage until that is
-undone or acknowledged. If --config is an inventory, it also warns of its consumers' known faults.
+With --state it reads only what the commits since its last call touched, and looks for every live
+file. It fails on damage until that is undone or acknowledged, and likewise if a table is upgraded
+without a GO, replaced, rewound or dropped. If --config is an inventory, it also fails on a commit
+that no consumer accounts for, and on a state that a consumer's silent fault needs.
 
-Exit status: 0 no damage, or none that is not undone; 1 findings; 2 bad input; 3 could not tell.`,
+Exit status: 0 no damage, or none that is not undone; 1 damage or such a risk; 2 bad input;
+3 could not tell.`,
 		Example: `  icetrial audit sales.orders --config team.yaml
   icetrial audit sales.orders --catalog http://localhost:8181 --token-env TOKEN --s3-endpoint http://localhost:9000
-  icetrial audit s3://lake/orders/metadata/00012.metadata.json --aws-profile lake-read --deep
+  icetrial audit s3://lake/orders/metadata/00012.metadata.json --aws-profile lake-read --deep=false
   icetrial audit orders/metadata/v3.metadata.json --moved --json
   icetrial audit 'sales.*' --config inventory.yaml --state audit.json --evidence evidence --junit junit.xml`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&f.request.Deep, "deep", false, "read the data files too")
+	flags.BoolVar(
+		&f.request.Deep,
+		"deep",
+		true,
+		"read the data files too; --deep=false leaves out the rules that need them",
+	)
+	flags.BoolVar(&f.values, "values", false, "in the report on one table, show whole paths, which may hold its values")
 	flags.BoolVar(&f.json, "json", false, "print JSON, with every finding")
 	flags.StringVar(&f.junit, "junit", "", "also write a JUnit report to `FILE`")
 	flags.StringVar(&f.request.State, "state", "", "the `FILE` that remembers what was checked and found")
@@ -66,6 +77,7 @@ Exit status: 0 no damage, or none that is not undone; 1 findings; 2 bad input; 3
 		nil,
 		"a rehearsal's `DIR`, whose GO approves an upgrade; repeatable",
 	)
+	cmd.MarkFlagsMutuallyExclusive("state", "values")
 	f.addReachFlags(cmd)
 	return cmd
 }
@@ -137,9 +149,12 @@ func (f auditFlags) run(cmd *cobra.Command, targets []string) error {
 	}
 	first, out := r.Tables[0], json.NewEncoder(cmd.OutOrStdout())
 	out.SetIndent("", "  ")
+	if !f.values {
+		first.Audit = first.Audit.WithoutValues()
+	}
 	switch inFull := f.request.State == "" && len(targets) == 1 && !inventory.IsPattern(targets[0]); {
 	case inFull && first.Err != nil:
-		return reachFailure(src, first.Err)
+		return reachFailure(src, first.Err, f.values)
 	case inFull && f.json:
 		err = out.Encode(struct {
 			audit.Result
@@ -150,18 +165,22 @@ func (f auditFlags) run(cmd *cobra.Command, targets []string) error {
 	case f.json:
 		err = out.Encode(r)
 	default:
-		err = fleetreport.Watch(cmd.OutOrStdout(), r, f.request.Deep)
+		err = fleetreport.Watch(cmd.OutOrStdout(), r)
 	}
 	return cmp.Or(err, exitWith(r.Status()))
 }
 
 // reachFailure hides secrets, and tells what the user can mend from an outage.
-func reachFailure(src *source.Source, err error) error {
-	status := statusCannotSay
+func reachFailure(src *source.Source, err error, values bool) error {
+	status, text := statusCannotSay, src.Redact(err.Error())
 	if errors.Is(err, store.ErrNoStore) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, rest.ErrNoTable) {
 		status = statusBadInput
 	}
-	return &exitError{status, errors.New(src.Redact(err.Error()))}
+	// The name of a table or a metadata file that was not found is the user's own.
+	if !values && (status == statusCannotSay || errors.Is(err, store.ErrNoStore)) {
+		text = lake.HidePartitions(text)
+	}
+	return &exitError{status, errors.New(text)}
 }
 
 // open prepares the clients that the flags describe.

@@ -183,6 +183,7 @@ func TestAuditFindsRealDamage(t *testing.T) {
 		{"trino", insertIDs(11, 4), nil},
 		{"trino", deleteIDs(1, 11), nil},
 	}
+	t.Run("by default", func(t *testing.T) { testDefaults(t, s) })
 	t.Run("a sound history", func(t *testing.T) {
 		s.replay(
 			t,

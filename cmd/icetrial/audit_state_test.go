@@ -2,10 +2,13 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/icetrial/icetrial/internal/lake/laketest"
@@ -37,6 +40,15 @@ func newWatched(t *testing.T, consumers string) *watched {
 	}
 	wantOutput(t, statusOK, w.args, "1 sound", "Checked 2 new snapshots", "!warning")
 	return w
+}
+
+// acknowledging returns the command that accepts all that an audit has printed.
+func (w *watched) acknowledging(output string) []string {
+	args := slices.Clone(w.args)
+	for _, found := range regexp.MustCompile(`(?:harm|violation|warning) (\w{8}):`).FindAllStringSubmatch(output, -1) {
+		args = append(args, "--acknowledge", found[1])
+	}
+	return args
 }
 
 // replaceVector commits another vector for the data file.
@@ -105,10 +117,19 @@ func TestDamageOutlivesCompactionAndExpiryUntilItIsAcknowledged(t *testing.T) {
 	output := wantOutput(t, statusFindings, w.args, "no statement can safely pick out: 1", "!DELETE FROM")
 
 	wantOutput(t, statusBadInput, append(w.args, "--acknowledge", "none"), `no finding or warning with the id "none"`)
-	id := regexp.MustCompile(`harm (\w+):`).FindStringSubmatch(output)[1]
-	wantOutput(t, statusOK, append(w.args, "--acknowledge", id), "acknowledged")
+	wantOutput(t, statusOK, w.acknowledging(output), "acknowledged")
 	w.Append(w.Data(rowsFrom(30, 1)...))
 	wantOutput(t, statusOK, w.args)
+}
+
+// onOpen calls a function before each request for the content of a data file.
+func (l *testLake) onOpen(call func()) {
+	l.intercept = func(_ http.ResponseWriter, r *http.Request) bool {
+		if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, ".parquet") {
+			call()
+		}
+		return false
+	}
 }
 
 func TestAuditWithStateCostsWhatIsNew(t *testing.T) {
@@ -118,20 +139,21 @@ func TestAuditWithStateCostsWhatIsNew(t *testing.T) {
 		files = append(files, w.Data(rowsFrom(100+i, 1)...))
 	}
 	w.Append(files...)
-	requests := func() int64 {
-		w.lake.requests.Store(0)
+	var count atomic.Int64
+	w.lake.onOpen(func() { count.Add(1) })
+	opened := func() int64 {
 		wantOutput(t, statusOK, w.args)
-		return w.lake.requests.Load()
+		return count.Swap(0)
 	}
-	if n := requests(); n < 50 {
-		t.Errorf("50 new files took %d requests", n)
+	if n := opened(); n != 50 {
+		t.Errorf("for 50 new files, %d were read", n)
 	}
-	if n := requests(); n > 4 {
-		t.Errorf("no commit took %d requests", n)
+	if n := opened(); n != 0 {
+		t.Errorf("with no commit, %d files were read", n)
 	}
 	w.Commit(signedBy("spark@4.1.2", "append", w.Data(rowsFrom(200, 1)...)))
-	if n := requests(); n > 30 {
-		t.Errorf("one new file took %d requests", n)
+	if n := opened(); n != 1 {
+		t.Errorf("for one new file, %d were read", n)
 	}
 }
 
@@ -146,50 +168,22 @@ func TestAFileThatAnExpiryTakesIsFoundAndFollowed(t *testing.T) {
 	wantOutput(t, statusOK, w.args)
 }
 
-func TestAuditWarnsBeforeTheDamage(t *testing.T) {
-	w := newWatched(
-		t,
-		"consumers: [{name: etl, engine: spark, does: [insert, delete]}, {name: cleanup, engine: trino, does: [expire-snapshots]}]",
-	)
-	a, b := w.Data(rowsFrom(20, 2)...), w.Data(rowsFrom(30, 2)...)
-	w.Commit(signedBy("iceberg-go@0.7.0", "append", a, b))
-	last := w.Commit(signedBy("spark@4.1.2", "delete", w.Vectors(laketest.PuffinEdits{}, a.At(0), b.At(0))...))
-	wantOutput(
-		t,
-		statusOK,
-		w.args,
-		"in the state shared-puffins, so cleanup (trino@483) can now meet the known fault expiry-loses-puffin",
-		"no consumer accounts for has committed: iceberg-go 0.7.0",
-	)
-
-	w.Append(w.Data(rowsFrom(40, 1)...))
-	expireAllBut(w.Table, last, w.Append(w.Data(rowsFrom(41, 1)...)))
-	wantOutput(t, statusCannotSay, w.args, "expired before they were audited")
-	wantOutput(t, statusOK, w.args, "expired before they were audited")
-
-	other := w.lake.withDeletes("sales.other", 0)
-	wantOutput(t, statusOK, w.args, "!upgraded")
-	other.Upgrade()
-	w.lake.withDeletes("sales.secret", 0)
-	wantOutput(
-		t,
-		statusCannotSay,
-		w.args,
-		"no evidence given with --evidence has a GO",
-		"sales.secret: unknown",
-		"2 sound",
-	)
-}
-
-func TestAStoredStateStillOpensAndABrokenOneIsLeftAlone(t *testing.T) {
+func TestStoredStatesOpenAndABrokenOneIsLeftAlone(t *testing.T) {
 	w := newWatched(t, "")
-	stored, _ := os.ReadFile("testdata/audit-state-1.json")
-	state := writeProbeFile(t, w.args[5], string(stored))
 	delete(w.lake.tables, "sales.orders")
 	w.args[1] = "sales.orders"
-	wantOutput(t, statusFindings, w.args, "Made by duckdb 1.5.5", "not checked: no such table")
-
-	writeProbeFile(t, state, "{")
+	for _, sample := range []string{"testdata/audit-state-1.json", "testdata/audit-state-2.json"} {
+		stored, _ := os.ReadFile(sample)
+		writeProbeFile(t, w.args[5], string(stored))
+		wantOutput(t, statusFindings, w.args, "Made by duckdb 1.5.5", "that are back: 1", "not checked: no such table")
+		saved, _ := os.ReadFile(w.args[5])
+		for _, text := range []string{`"format":2`, `"unread":[`, `"file":"00001.parquet","position":1,"id":1}`} {
+			if !strings.Contains(string(saved), text) {
+				t.Errorf("%s lacks %s once saved: %s", sample, text, saved)
+			}
+		}
+	}
+	state := writeProbeFile(t, w.args[5], "{")
 	wantOutput(t, statusBadInput, w.args, "is not an audit's state")
 	if left, _ := os.ReadFile(state); string(left) != "{" {
 		t.Errorf("the state is now %s", left)

@@ -45,8 +45,8 @@ func TestAuditLocalFile(t *testing.T) {
 	b.Append(data)
 	t.Chdir(dir)
 	relative := filepath.Join("metadata", filepath.Base(b.MetadataLocation))
-	wantAudit(t, statusOK, "Rows not checked", relative)
-	wantAudit(t, statusOK, "The data was read", b.MetadataLocation, "--deep")
+	wantAudit(t, statusOK, "Rows not checked", relative, "--deep=false")
+	wantAudit(t, statusOK, "The data was read", b.MetadataLocation)
 	wantAudit(t, statusBadInput, "is a folder", dir)
 	wantAudit(t, statusBadInput, "does not exist", "metadata/v9.metadata.json")
 	wantAudit(t, statusBadInput, "add --catalog", "sales.orders")
@@ -71,8 +71,8 @@ func TestAuditLocalFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	b.Append(b.Data(`{"id":3}`).With("key_metadata", []byte("key")))
-	wantAudit(t, statusOK, "is encrypted", b.MetadataLocation)
-	wantAudit(t, statusCannotSay, "Rows not checked", b.MetadataLocation, "--deep")
+	wantAudit(t, statusOK, "is encrypted", b.MetadataLocation, "--deep=false")
+	wantAudit(t, statusCannotSay, "Rows not checked", b.MetadataLocation)
 
 	b.Delete(b.Vector(data.At(0)), b.Vector(data.At(1)))
 	var result audit.Result

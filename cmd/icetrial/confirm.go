@@ -16,8 +16,9 @@ func newConfirmCommand() *cobra.Command {
 		Use:   "confirm EVIDENCE",
 		Short: "Check after the upgrade that it went as it was rehearsed",
 		Long: `Check that each table of the evidence is the same table, now on v3; that the upgrade changed no row;
-that each condition was kept; that row ids were assigned soundly; and that only listed writers have
-written. The answer is sealed in a folder beside the evidence. The source is only read.
+that each condition did its work; that the first commit was made alone; that the commits since, data
+included, did no harm; and that each is work that a consumer was rehearsed with. The answer is sealed
+in a folder beside the evidence. The source is only read.
 
 Exit status: 0 as rehearsed; 1 not; 2 bad input; 3 could not tell, or not yet upgraded.`,
 		Example: `  icetrial confirm evidence --inventory inventory.yaml
@@ -27,7 +28,12 @@ Exit status: 0 as rehearsed; 1 not; 2 bad input; 3 could not tell, or not yet up
 	q, flags := &confirm.Request{Version: buildVersion()}, cmd.Flags()
 	flags.StringVar(&q.Inventory, "inventory", "", "the inventory `FILE`, which says where the tables are")
 	flags.StringArrayVar(&q.Tables, "table", nil, "check only this `TABLE` or pattern; repeatable")
-	flags.BoolVar(&q.Deep, "deep", false, "read the data of the commits since the upgrade too")
+	flags.BoolVar(
+		&q.Deep,
+		"deep",
+		true,
+		"read the data that the commits since touched; --deep=false cannot tell of harm",
+	)
 	flags.StringVar(&q.Out, "out", "", "the `DIR` for the sealed record (default EVIDENCE-confirmed-DATE-TIME)")
 	flags.StringVar(&q.Sign, "sign", "", "sign the record with the SSH private key in `FILE`")
 	flags.StringArrayVar(&q.EnginesDirs, "engines-dir", nil, "a `DIR` with engines of your own; repeatable")

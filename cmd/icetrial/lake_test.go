@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/google/uuid"
@@ -25,8 +24,6 @@ type testLake struct {
 	files  store.Memory
 	tables map[string]*laketest.Table
 	url    string
-	// requests counts those to the store.
-	requests atomic.Int64
 	// intercept, if set, sees each request first, and reports whether it has answered.
 	intercept func(http.ResponseWriter, *http.Request) bool
 }
@@ -57,7 +54,6 @@ func (l *testLake) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	path := strings.Split(r.URL.Path, "/")[1:]
 	if path[0] == "lake" {
-		l.requests.Add(1)
 		laketest.S3Handler(&l.files).ServeHTTP(w, r)
 		return
 	}

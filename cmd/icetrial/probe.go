@@ -60,7 +60,7 @@ func (f *auditFlags) withCopy(cmd *cobra.Command, target string, use func(*lake.
 	case errors.Is(err, probe.ErrDamaged):
 		return &exitError{statusFindings, errors.New(prose.Plain(err.Error()))}
 	}
-	return reachFailure(src, err)
+	return reachFailure(src, err, false)
 }
 
 type probePlanFlags struct {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/icetrial/icetrial/internal/fileformat"
+	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/rehearsal"
@@ -119,7 +120,7 @@ func assess(team *rehearsal.Team, s *rehearsal.Subject, now time.Time) Table {
 	}
 	if s.Unreachable != "" {
 		t.Status, t.trouble = Unreachable, s.Trouble
-		t.Error = s.Unreachable + ": " + strings.TrimPrefix(s.Trouble.Error(), s.Name+": ")
+		t.Error = s.Unreachable + ": " + lake.HidePartitions(strings.TrimPrefix(s.Trouble.Error(), s.Name+": "))
 		return t
 	}
 	t.Benefit, t.Blockers = benefitOf(inv, s, now), append(t.Blockers, blockersOf(team, inv, s, now)...)

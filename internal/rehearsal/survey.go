@@ -24,8 +24,6 @@ type Subject struct {
 	*verdict.Facts
 	// Trouble says why the table cannot be copied. It may name files, so the record leaves it out.
 	Trouble error
-	// Unlisted names the writers of commits that no consumer can have made, whether or not they are retired.
-	Unlisted []string
 
 	// load reads the table as the source has it now.
 	load      func(context.Context) (*lake.Table, lake.Store, error)
@@ -108,10 +106,7 @@ func (v surveyor) describe(ctx context.Context, s *Subject, result audit.Result)
 		Properties: s.Properties, Rows: p.Data.Rows, States: states, Writers: v.pastWork(p.Writers),
 		Refs: slices.DeleteFunc(slices.Sorted(maps.Keys(t.Refs)), func(name string) bool { return name == "main" }),
 	}
-	s.Commits, s.Unlisted = CommitsOf(v.engines, p.Writers), nil
-	for _, c := range v.inventory.Unlisted(s.Commits) {
-		s.Unlisted = union(s.Unlisted, c.Writer)
-	}
+	s.Commits = CommitsOf(v.engines, p.Writers)
 	if !v.inventory.InUse() {
 		s.addGap(NoConsumer, "No consumer is listed for this table, so only the upgrade itself was tried.")
 	}

@@ -100,8 +100,8 @@ func TestWritersAreKnownByTheirSignaturesAndVersions(t *testing.T) {
 		"ml pyiceberg@0.12.0 insert",
 		"api iceberg-go@0.7.0 insert",
 	)
-	if !slices.Equal(s.Unlisted, []string{"spark 3.5.5"}) {
-		t.Errorf("unlisted: %v", s.Unlisted)
+	if unlisted := v.inventory.Unlisted(s.Commits); len(unlisted) != 1 || unlisted[0].Writer != "spark 3.5.5" {
+		t.Errorf("unlisted: %v", unlisted)
 	}
 	var references []string
 	for _, w := range s.Profile.Writers {

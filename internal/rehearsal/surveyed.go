@@ -136,7 +136,7 @@ func (s *surveyed) failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	hidden := errors.New(s.Redact(err.Error()))
+	hidden := errors.New(lake.HidePartitions(s.Redact(err.Error())))
 	if errors.Is(err, catalog.ErrNoTable) || errors.Is(err, store.ErrNoStore) {
 		return pipeline.BadInput(hidden)
 	}

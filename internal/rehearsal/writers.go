@@ -8,7 +8,6 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/lake"
-	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/stack/service"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
@@ -43,30 +42,6 @@ func referenceTo(w audit.Writer, engine *service.Service) string {
 		version += "+" + library
 	}
 	return engine.Name + "@" + version
-}
-
-// ConsumersOf names the writing consumers that a writer may be. If there is none, recognised says whether the writer
-// is certainly another, and not a consumer under another name.
-func ConsumersOf(
-	inv *inventory.Inventory,
-	engines []*service.Service,
-	w audit.Writer,
-) (names []string, recognised bool) {
-	writes := func(c inventory.Consumer) bool { return len(c.Changes()) > 0 || c.Name == inv.TeamUpgrader().Name }
-	engine, reference := EngineOf(engines, w)
-	isWriter := func(c inventory.Consumer) bool {
-		if name := vocab.EngineName(c.Engine); engine == nil || name != engine.Name {
-			return namesEngine(w, name)
-		}
-		return reference == engine.Name || strings.HasPrefix(c.Engine+"+", reference+"+")
-	}
-	for _, c := range inv.Everyone() {
-		if writes(c) && isWriter(c) {
-			names = append(names, c.Name)
-		}
-	}
-	// A hosted platform may sign as the engine that it is built on.
-	return names, engine != nil && !slices.ContainsFunc(inv.Hosted, writes)
 }
 
 // pastWork returns, by engine name, the operations that may have made the retained snapshots.

@@ -24,7 +24,6 @@ import (
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/results"
-	"github.com/icetrial/icetrial/internal/verdict"
 )
 
 // Format is the version of confirmation.json.
@@ -104,7 +103,8 @@ type Request struct {
 	// Evidence and Out are folders, and Inventory and Sign are files.
 	Evidence, Inventory, Out, Sign string
 	// Tables, if it has any, limits the check to those of the evidence that it names.
-	Tables      []string
+	Tables []string
+	// Deep reads the data that the commits since the upgrade touched.
 	Deep        bool
 	EnginesDirs []string
 	Version     string
@@ -155,24 +155,21 @@ func (q *Request) prepare(
 		return nil, nil, err
 	}
 	c.Evidence = fmt.Sprintf("%x", sha256.Sum256(manifest))
+	tables, err := approvalsOf(approved)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, entry := range q.Tables {
-		if !slices.ContainsFunc(
-			approved.Record.TableNames(),
-			func(name string) bool { return inventory.Matches(entry, name) },
-		) {
+		if !slices.ContainsFunc(tables, func(a approval) bool { return inventory.Matches(entry, a.name) }) {
 			return nil, nil, fmt.Errorf("the evidence has no table %s", entry)
 		}
 	}
 	src, err := source.Open(inv.Source)
-	for _, facts := range approved.Record.Tables {
-		i := slices.IndexFunc(approved.Verdict.Tables, func(t verdict.Table) bool { return t.Name == facts.Name })
-		if i < 0 {
-			return nil, nil, fmt.Errorf("the evidence has no verdict on %s", facts.Name)
-		}
-		if (inventory.Consumer{Tables: q.Tables}).Uses(facts.Name) {
+	for _, a := range tables {
+		if (inventory.Consumer{Tables: q.Tables}).Uses(a.name) {
 			checks = append(checks, &tableCheck{
-				Table: Table{Name: facts.Name}, source: src, engines: registry.All(), deep: q.Deep,
-				record: approved.Record.For(facts), facts: facts, approved: approved.Verdict.Tables[i],
+				Table: Table{Name: a.name}, source: src, engines: registry.All(), deep: q.Deep, approved: a,
+				beginnings: map[int64]time.Time{},
 			})
 		}
 	}

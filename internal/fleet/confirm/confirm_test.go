@@ -23,12 +23,17 @@ type day struct {
 	*laketest.Table
 	approved *evidence.Verified
 	request  Request
+	// first has the two rows from before the upgrade.
+	first *laketest.File
 }
+
+type files = []*laketest.File
 
 func newDay(t *testing.T) *day {
 	laketest.NoCloud(t)
 	d := &day{Table: laketest.New(t, 2, "id long")}
-	d.insert("spark@4.1.2")
+	d.first = d.Data(`{"id": 7}`, `{"id": 8}`)
+	d.commit("spark@4.1.2", laketest.Commit{Add: files{d.first}})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/lake/") {
 			laketest.S3Handler(d.Store).ServeHTTP(w, r)
@@ -38,6 +43,7 @@ func newDay(t *testing.T) *day {
 	}))
 	t.Cleanup(server.Close)
 	d.request = Request{
+		Deep:      true,
 		Evidence:  filepath.Join(t.TempDir(), "evidence"),
 		Inventory: filepath.Join(t.TempDir(), "inventory.yaml"),
 	}
@@ -58,24 +64,61 @@ func newDay(t *testing.T) *day {
 	facts := &verdict.Facts{Name: "s.t", Profile: &audit.Profile{FormatVersion: 2, UUID: d.Meta["table-uuid"].(string)}}
 	conditions := []verdict.Condition{{ID: verdict.Paused}, {ID: "first", Consumer: "etl", Operation: "insert"}}
 	d.approved = &evidence.Verified{
-		Record:  &verdict.Record{Format: verdict.RecordFormat, Inventory: team, Tables: []*verdict.Facts{facts}},
-		Verdict: &verdict.Verdict{Tables: []verdict.Table{{Name: "s.t", Verdict: verdict.Go, Conditions: conditions}}},
+		Record: &verdict.Record{Format: verdict.RecordFormat, Inventory: team, Tables: []*verdict.Facts{facts}},
+		Verdict: &verdict.Verdict{
+			Tables: []verdict.Table{
+				{Name: "s.t", Verdict: verdict.Go, Conditions: conditions, UUID: facts.Profile.UUID, FormatVersion: 2},
+			},
+		},
 	}
 	return d
 }
 
-func (d *day) insert(engine string, edits ...func(laketest.Object)) int64 {
+func (d *day) commit(engine string, c laketest.Commit) int64 {
 	name, version, _ := strings.Cut(engine, "@")
-	commit := laketest.Commit{
-		Add: []*laketest.File{d.Data(`{"id": 1}`, `{"id": 2}`)},
-		EditSnapshot: func(s laketest.Object) {
-			maps.Copy(s["summary"].(laketest.Object), laketest.Object{"engine-name": name, "engine-version": version})
-		},
+	c.EditSnapshot = func(s laketest.Object) {
+		summary := s["summary"].(laketest.Object)
+		maps.Copy(summary, laketest.Object{"engine-name": name, "engine-version": version})
+		if slices.ContainsFunc(c.Add, func(f *laketest.File) bool { return f.Fields["content"] == 0 }) {
+			summary["added-data-files"] = "1"
+		}
 	}
+	return d.Commit(c)
+}
+
+func (d *day) insert(engine string, edits ...func(laketest.Object)) int64 {
+	commit := laketest.Commit{Add: files{d.Data(`{"id": 1}`, `{"id": 2}`)}}
 	if len(edits) > 0 {
 		commit.EditTable = edits[0]
 	}
-	return d.Commit(commit)
+	return d.commit(engine, commit)
+}
+
+func (d *day) on(condition verdict.Condition) {
+	condition.ID, condition.Consumer = "remedy", "etl"
+	d.approved.Verdict.Tables[0].Conditions = []verdict.Condition{condition}
+}
+
+// toCompact upgrades a table of two files, the first with a position delete, and returns the second.
+func (d *day) toCompact() *laketest.File {
+	d.on(verdict.Condition{Operation: "compact"})
+	second := d.Data(`{"id": 9}`)
+	d.Append(second)
+	d.Delete(d.PositionDeletes(d.first.At(0)))
+	d.Upgrade()
+	return second
+}
+
+func (d *day) compact(old *laketest.File, row string) {
+	d.commit("spark@4.1.2", laketest.Commit{Operation: "replace", Remove: files{old}, Add: files{d.Data(row)}})
+}
+
+// race has DuckDB write its file before Spark makes the first commit.
+func (d *day) race() {
+	d.Upgrade()
+	early := d.Data(`{"id": 3}`)
+	d.insert("spark@4.1.2")
+	d.commit("duckdb@1.5.5", laketest.Commit{Add: files{early}})
 }
 
 func (d *day) asRehearsed() {
@@ -108,6 +151,57 @@ func TestConfirm(t *testing.T) {
 			d.Upgrade()
 			d.insert("spark@4.1.2", func(meta laketest.Object) { meta["next-row-id"] = int64(2) })
 		}, "row-ids", Fails},
+		"a row takes another's id": {func(d *day) {
+			d.asRehearsed()
+			d.commit("duckdb@1.5.5", laketest.Commit{Add: files{d.Data(`{"id": 3, "_row_id": 1}`)}})
+		}, "row-ids", Fails},
+		"the data is not read": {func(d *day) { d.asRehearsed(); d.request.Deep = false }, "row-ids", CannotTell},
+		"the data cannot be read": {func(d *day) {
+			d.asRehearsed()
+			d.commit("duckdb@1.5.5", laketest.Commit{Add: files{d.Data(`{"id": 3}`).With("key_metadata", []byte("k"))}})
+		}, "row-ids", CannotTell},
+		"an older file is gone": {func(d *day) { d.asRehearsed(); d.Store.Remove(d.first.Path()) }, "commits", Fails},
+		"an inserter deletes": {func(d *day) {
+			d.asRehearsed()
+			d.commit("duckdb@1.5.5", laketest.Commit{Operation: "delete", Add: files{d.Vector(d.first.At(0))}})
+		}, "writers", Fails},
+		"nobody was to add a column": {func(d *day) {
+			d.asRehearsed()
+			d.SetSchema(append(d.Fields(), d.Field("city string"))...)
+			d.Save()
+		}, "writers", Fails},
+		"a compaction leaves the deletes": {func(d *day) { d.compact(d.toCompact(), `{"id": 9}`) }, "condition:remedy", Fails},
+		"a second one takes them": {func(d *day) {
+			d.compact(d.toCompact(), `{"id": 9}`)
+			d.compact(d.first, `{"id": 8, "_row_id": 2, "_last_updated_sequence_number": 1}`)
+		}, "condition:remedy", Holds},
+		"another job goes before it": {func(d *day) { d.toCompact(); d.insert("duckdb@1.5.5") }, "condition:remedy", Fails},
+		"nothing to compact":         {func(d *day) { d.on(verdict.Condition{Operation: "compact"}); d.asRehearsed() }, "condition:remedy", Holds},
+		"a property comes too late": {func(d *day) {
+			d.on(verdict.Condition{Operation: "set-properties", Sets: "a=b"})
+			d.asRehearsed()
+			d.Meta["properties"] = laketest.Object{"a": "b"}
+			d.Save()
+		}, "condition:remedy", Fails},
+		"a race to be first": {(*day).race, "first-commit", Fails},
+		"a race that only a retry shows": {func(d *day) {
+			d.Upgrade()
+			d.insert("spark@4.1.2")
+			d.insert("spark@4.1.2", func(laketest.Object) {
+				const retried = "s3://lake/t/metadata/snap-1003-2-00099.avro"
+				d.Put(retried, d.Store.Get(d.Snapshot(1003)["manifest-list"].(string)))
+				d.Snapshot(1003)["manifest-list"] = retried
+			})
+		}, "first-commit", Fails},
+		"a race that was rehearsed": {func(d *day) {
+			d.approved.Record.Inventory.Consumers[1].KeepsRunning = true
+			d.race()
+		}, "first-commit", Holds},
+		"a job was not paused": {func(d *day) {
+			early := d.Data(`{"id": 3}`)
+			d.Upgrade()
+			d.commit("spark@4.1.2", laketest.Commit{Add: files{early}})
+		}, "condition:paused", Fails},
 		"the first commit has expired": {func(d *day) {
 			d.asRehearsed()
 			d.Meta["snapshots"] = d.Meta["snapshots"].([]laketest.Object)[2:]

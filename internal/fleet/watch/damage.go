@@ -90,7 +90,7 @@ func (d Damage) Lines() []string {
 			who += " Its parent has expired, so an earlier commit may be the cause."
 		}
 	} else if !slices.Contains(d.Rules, fileExists) {
-		who = "It is in the metadata file, and no one snapshot accounts for it."
+		who = "No one snapshot accounts for it."
 	}
 	lines := []string{who, map[Place]string{
 		Current: strings.TrimSuffix("It is in the current state of "+strings.Join(d.Refs, ", "), " of ") + ".",
@@ -121,7 +121,7 @@ func (d Damage) Lines() []string {
 		lines = append(
 			lines,
 			fmt.Sprintf("Rows that may be deleted ones, and that no statement can safely pick out: %d. "+
-				"They have changed since, or lack a row id of their own.", d.Unsure),
+				"They have changed since, or lack a row id of their own, or may have been given another.", d.Unsure),
 		)
 	}
 	return lines
@@ -133,6 +133,30 @@ const (
 	// keptFindings bounds the findings of one rule that a Damage shows.
 	keptFindings = 3
 )
+
+// changesOldRows lists the rules of a schema's change that alter what old files mean. Only the change shows them.
+var changesOldRows = []string{"initial-default-fixed", "promotion-allowed", "promotion-partition-safe"}
+
+// withoutValues keeps the findings apart that differ only in what it hides, as files of one name in two partitions do.
+func withoutValues(findings []audit.Finding) []audit.Finding {
+	hidden, numbers := make([]audit.Finding, len(findings)), map[string]map[string]int{}
+	for i, f := range findings {
+		h := f.WithoutValues()
+		alike := numbers[h.Key()]
+		if alike == nil {
+			alike = map[string]int{}
+			numbers[h.Key()] = alike
+		}
+		if alike[f.Key()] == 0 {
+			alike[f.Key()] = len(alike) + 1
+		}
+		if n := alike[f.Key()]; n > 1 {
+			h.Subject = fmt.Sprint(cmp.Or(h.Subject, h.File), " #", n)
+		}
+		hidden[i] = h
+	}
+	return hidden
+}
 
 // tracked is damage with what it takes to follow it through later commits.
 type tracked struct {
@@ -147,6 +171,10 @@ type tracked struct {
 
 	// harms holds all of its harmful findings, in the call that found it.
 	harms []audit.Finding
+}
+
+func (d *tracked) isEmpty() bool {
+	return d == nil || len(d.Rules) == 0 || len(d.Findings) == 0 || d.Returned != nil && d.Commit == nil
 }
 
 func shortID(parts ...any) string {
@@ -207,7 +235,8 @@ func (d *tracked) spread(t *lake.Table, checked map[int64]bool) {
 	for _, s := range t.InCommitOrder() {
 		parent := s.ParentID.Value
 		unseen := s.ParentID.Set && t.Snapshot(parent) == nil && !checked[parent]
-		if !checked[s.ID] && (tainted[parent] || unseen && s.SequenceNumber.Value > d.Commit.Sequence) {
+		// New damage may lie in a commit that was checked before, when its data was not read.
+		if (d.New || !checked[s.ID]) && (tainted[parent] || unseen && s.SequenceNumber.Value > d.Commit.Sequence) {
 			tainted[s.ID] = true
 		}
 	}
@@ -229,6 +258,8 @@ func (d *tracked) place(t *lake.Table, standing map[string]bool) {
 	violationsCount := d.New || d.Severity != audit.Harm
 	switch {
 	case slices.ContainsFunc(d.Keys, stands), violationsCount && slices.ContainsFunc(d.Violations, stands):
+		d.Where = Current
+	case d.Commit == nil && slices.Contains(changesOldRows, d.Rules[0]):
 		d.Where = Current
 	case d.Commit == nil && d.Where == Current:
 		d.Where = Undone

@@ -2,14 +2,11 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
-	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
-	"github.com/icetrial/icetrial/internal/fingerprint"
 	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/stack/service"
@@ -22,21 +19,20 @@ type Repair struct {
 }
 
 // returned holds the rows that a commit brought back, so that they can be found after a compaction has moved them.
+// Someone may have asked for them to be erased, so they are known by their row ids and places alone.
 type returned struct {
-	// Schema is the one under which the rows were hashed.
-	Schema int `json:"schema"`
-	// OlderIDs is above the id of every row that existed then.
-	OlderIDs int64         `json:"older_ids"`
-	Rows     []returnedRow `json:"rows"`
+	Rows []returnedRow `json:"rows"`
 }
 
 type returnedRow struct {
+	// File is the name without its folders.
 	File     string `json:"file"`
 	Position int64  `json:"position"`
 	// ID is negative for a row that has none.
-	ID   int64  `json:"id"`
-	Hash uint64 `json:"hash,string"`
+	ID int64 `json:"id"`
 }
+
+func fileName(uri string) string { return path.Base(uri) }
 
 const (
 	// maxReturned bounds the rows that are followed. Larger damage stays until a rollback or an acknowledgement.
@@ -47,24 +43,13 @@ const (
 // lostDeletes lists the rules whose findings name a data file that has lost some of its position deletes.
 var lostDeletes = []string{"dv-kept", "dv-merges-previous-dv", "dv-merges-position-deletes", "position-deletes-kept"}
 
-func planOf(ctx context.Context, t *lake.Table, reader *lake.Reader, id int64) (*lake.Plan, error) {
-	contents, err := reader.Contents(ctx, t.Snapshot(id))
-	if err == nil {
-		err = contents.Err()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return t.Plan(contents), nil
-}
-
 // findReturned learns which rows the damage's commit brought back, if that is all the harm that it did.
 // standing holds the keys of findings that need no such help, as the branches and tags show them.
 func (d *tracked) findReturned(ctx context.Context, t *lake.Table, standing map[string]bool) error {
-	var files []string
+	files := map[string]bool{}
 	for _, f := range d.harms {
 		if slices.Contains(lostDeletes, f.Rule) {
-			files = append(files, f.File)
+			files[fileName(f.File)] = true
 		} else if !standing[f.Key()] {
 			return nil
 		}
@@ -73,39 +58,40 @@ func (d *tracked) findReturned(ctx context.Context, t *lake.Table, standing map[
 		return nil
 	}
 	s, reader := t.Snapshot(d.Commit.Snapshot), t.Reader()
-	before, beforeErr := planOf(ctx, t, reader, s.ParentID.Value)
-	after, afterErr := planOf(ctx, t, reader, s.ID)
-	if err := errors.Join(beforeErr, afterErr); err != nil {
+	before := map[string]lake.Task{}
+	err := reader.EachTask(ctx, t.Snapshot(s.ParentID.Value), func(task lake.Task) error {
+		if files[fileName(task.Path)] {
+			before[task.Path] = task
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
-	r := &returned{Schema: t.CurrentSchemaID, OlderIDs: s.FirstRowID.Value + s.AddedRows.Value}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(files))) {
-		named := func(f lake.Tracked) bool { return f.Path == path }
-		was, is := slices.IndexFunc(before.Data, named), slices.IndexFunc(after.Data, named)
-		if was < 0 || is < 0 {
+	r := &returned{}
+	err = reader.EachTask(ctx, s, func(task lake.Task) error {
+		was, concerned := before[task.Path]
+		if !concerned || len(r.Rows) > maxReturned {
 			return nil
 		}
-		deleted, err := reader.DeletedPositions(ctx, before.Task(before.Data[was]))
-		if err == nil {
-			err = r.addVisible(ctx, t, reader, after.Task(after.Data[is]), deleted)
-		}
-		if err != nil || len(r.Rows) > maxReturned {
-			return err
-		}
-	}
-	if len(r.Rows) > 0 {
+		delete(before, task.Path)
+		return r.add(ctx, reader, was, task)
+	})
+	if err == nil && len(before) == 0 && len(r.Rows) > 0 && len(r.Rows) <= maxReturned {
 		d.Returned = r
 	}
-	return nil
+	return err
 }
 
-func (r *returned) addVisible(
-	ctx context.Context, t *lake.Table, reader *lake.Reader, task lake.Task, deleted *roaring64.Bitmap,
-) error {
-	view := lake.View{Fields: t.CurrentSchema().Fields}
-	return reader.Sums(ctx, task, view, fingerprint.Exact, func(record *lake.Record) error {
+// add takes the rows that were deleted from a file, and no longer are.
+func (r *returned) add(ctx context.Context, reader *lake.Reader, was, is lake.Task) error {
+	deleted, err := reader.DeletedPositions(ctx, was)
+	if err != nil {
+		return err
+	}
+	return reader.Sums(ctx, is, lake.View{}, nil, func(record *lake.Record) error {
 		if record.Hidden == lake.Visible && deleted.Contains(uint64(record.Position)) && len(r.Rows) <= maxReturned {
-			r.Rows = append(r.Rows, returnedRow{task.Path, record.Position, idOf(record), record.Identity()})
+			r.Rows = append(r.Rows, returnedRow{fileName(is.Path), record.Position, idOf(record)})
 		}
 		return nil
 	})
@@ -123,102 +109,86 @@ type location struct {
 	position int64
 }
 
-// search is one look for returned rows in one snapshot.
-type search struct {
-	*returned
-	at     map[location]bool
-	hashes map[int64]uint64
-	// moved holds the hashes of the rows whose file has been rewritten.
-	moved map[uint64]bool
-	// sure holds the ids of the rows that are certainly back, and uses counts the live rows that have each id.
-	sure   []int64
-	uses   map[int64]int
-	unsure int
+// sighting is what one snapshot shows of the returned rows.
+type sighting struct {
+	// sure holds the ids of those that are unchanged and have their id to themselves. rows counts the others too.
+	sure []int64
+	rows int
+	// newIDs is set if the snapshot itself wrote rows that kept no id.
+	newIDs bool
 }
 
-// live returns the ids of the rows that a snapshot still shows, and counts those that it may show under another id
-// or with other values. It hashes the table's rows only if some have left their place.
-func (r *returned) live(ctx context.Context, t *lake.Table, snapshot int64) (ids []int64, unsure int, err error) {
-	reader := t.Reader()
-	plan, err := planOf(ctx, t, reader, snapshot)
+// live returns the ids of the rows that a snapshot still shows, and counts those that it may show under another id or
+// with other values. A row is gone only if it left in a commit that wrote no row with a new id.
+func (r *returned) live(ctx context.Context, t *lake.Table, head int64, guilty *Commit) ([]int64, int, error) {
+	s, reader := t.Snapshot(head), t.Reader()
+	now, err := r.lookIn(ctx, reader, s, guilty)
 	if err != nil {
 		return nil, 0, err
 	}
-	files := map[string]bool{}
-	for _, f := range plan.Data {
-		files[f.Path] = true
+	unsure := now.rows - len(now.sure)
+	for later := now; later.rows < len(r.Rows); {
+		parent := t.Snapshot(s.ParentID.Value)
+		if parent == nil || parent.SequenceNumber.Value < guilty.Sequence ||
+			parent.SequenceNumber.Value >= s.SequenceNumber.Value {
+			return now.sure, unsure + len(r.Rows) - later.rows, nil
+		}
+		earlier := later
+		// An append takes no row away, so only the last of a series of them has to be read.
+		if s.Operation() != "append" || parent.Operation() != "append" {
+			if earlier, err = r.lookIn(ctx, reader, parent, guilty); err != nil {
+				return nil, 0, err
+			}
+		}
+		if later.newIDs {
+			unsure += max(earlier.rows-later.rows, 0)
+		}
+		s, later = parent, earlier
 	}
-	s := &search{returned: r, at: map[location]bool{}, hashes: map[int64]uint64{}, moved: map[uint64]bool{}}
-	for _, row := range r.Rows {
-		s.at[location{row.File, row.Position}] = true
+	return now.sure, unsure, nil
+}
+
+func (r *returned) lookIn(
+	ctx context.Context,
+	reader *lake.Reader,
+	s *lake.Snapshot,
+	guilty *Commit,
+) (sighting, error) {
+	byPlace, byID := map[location]int{}, map[int64]int{}
+	for i, row := range r.Rows {
+		byPlace[location{row.File, row.Position}] = i
 		if row.ID >= 0 {
-			s.hashes[row.ID] = row.Hash
-		}
-		if !files[row.File] {
-			s.moved[row.Hash] = true
+			byID[row.ID] = i
 		}
 	}
-	if len(s.moved) == 0 {
-		err = s.scan(ctx, reader, plan, nil)
-	}
-	if schema := t.Schema(r.Schema); err == nil && (len(s.moved) > 0 || s.unsure > 0) {
-		if schema == nil || lostColumns(schema, t.CurrentSchema()) {
-			return nil, len(r.Rows), nil
-		}
-		err = s.scan(ctx, reader, plan, schema.Fields)
-	}
-	ids = slices.DeleteFunc(slices.Clone(s.sure), func(id int64) bool { return s.uses[id] > 1 })
-	slices.Sort(ids)
-	return ids, s.unsure + len(s.sure) - len(ids), err
-}
-
-// lostColumns reports whether a rewrite would no longer keep all that the rows were hashed with.
-func lostColumns(then, now *lake.Schema) bool {
-	for was := range then.All() {
-		if is, ok := now.Find(was.ID); !ok || !is.Type.Nested() && is.Type.String() != was.Type.String() {
-			return true
-		}
-	}
-	return false
-}
-
-// scan reads only the rows' ids if it is given no fields.
-func (s *search) scan(ctx context.Context, reader *lake.Reader, plan *lake.Plan, fields []lake.Field) error {
-	s.sure, s.uses, s.unsure = nil, map[int64]int{}, 0
-	hashes := fingerprint.Exact
-	if fields == nil {
-		hashes = nil
-	}
-	for _, f := range plan.Data {
-		err := reader.Sums(ctx, plan.Task(f), lake.View{Fields: fields}, hashes, func(record *lake.Record) error {
-			if record.Hidden == lake.Visible {
-				s.meet(f.Path, record, fields != nil)
+	var seen sighting
+	// met counts the live rows that may be each of them. changed marks those that one of these differs from.
+	met, changed := map[int]int{}, map[int]bool{}
+	err := reader.EachTask(ctx, s, func(task lake.Task) error {
+		name := fileName(task.Path)
+		return reader.Sums(ctx, task, lake.View{}, nil, func(record *lake.Record) error {
+			if record.Hidden != lake.Visible {
+				return nil
+			}
+			seen.newIDs = seen.newIDs || task.FileSequence == s.SequenceNumber.Value && !record.StoredID.Set
+			if i, ok := byID[idOf(record)]; ok {
+				met[i]++
+				changed[i] = changed[i] || record.Updated.Value > guilty.Sequence
+			} else if i, ok := byPlace[location{name, record.Position}]; ok {
+				met[i]++
+				changed[i] = true
 			}
 			return nil
 		})
-		if err != nil {
-			return err
+	})
+	for i, rows := range met {
+		if rows == 1 && !changed[i] {
+			seen.sure = append(seen.sure, r.Rows[i].ID)
 		}
 	}
-	return nil
-}
-
-func (s *search) meet(file string, record *lake.Record, hashed bool) {
-	id := idOf(record)
-	hash, sameID := s.hashes[id]
-	inPlace := s.at[location{file, record.Position}]
-	if sameID {
-		s.uses[id]++
-	}
-	switch {
-	case sameID && (inPlace || hashed && record.Identity() == hash):
-		s.sure = append(s.sure, id)
-	case sameID, inPlace:
-		s.unsure++
-	case hashed && s.moved[record.Identity()] && (id < 0 || id >= s.OlderIDs):
-		// A rewrite may have given the row a new id. A row with an older id is another, with equal values.
-		s.unsure++
-	}
+	slices.Sort(seen.sure)
+	seen.rows = len(met)
+	return seen, err
 }
 
 // repairs words the deletion of rows by their ids, for each engine that can say it.

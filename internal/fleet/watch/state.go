@@ -14,10 +14,11 @@ import (
 
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/fileformat"
+	"github.com/icetrial/icetrial/internal/lake"
 )
 
 // StateFormat is the version of the state file.
-const StateFormat = 1
+const StateFormat = 2
 
 // state is the content of the state file.
 type state struct {
@@ -25,12 +26,15 @@ type state struct {
 	Tables map[string]*memory `json:"tables"`
 }
 
-// memory is what the audits so far have learnt of one table.
+// memory is what the audits so far have learnt of one table. It holds none of its values, nor any hash of one.
 type memory struct {
 	audit.Checked
-	UUID          string `json:"uuid"`
-	FormatVersion int    `json:"format_version"`
-	Sequence      int64  `json:"last_sequence_number"`
+	// Unread holds those of the snapshots whose data is still to be read, and Excused those whose data the user has
+	// agreed to leave unread. That of the others has been read.
+	Unread        []int64 `json:"unread,omitempty"`
+	Excused       []int64 `json:"excused,omitempty"`
+	UUID          string  `json:"uuid"`
+	FormatVersion int     `json:"format_version"`
 	// Standing holds the keys of the findings that the branches and tags showed last time.
 	Standing []string `json:"standing,omitempty"`
 	// Writers holds the operations of each engine that has written, by which some faults are triggered.
@@ -69,14 +73,65 @@ func (s *state) read(path string) error {
 	*s = state{}
 	err = json.Unmarshal(data, s)
 	for _, m := range s.Tables {
-		if m == nil || slices.Contains(m.Damage, nil) {
+		if m == nil || slices.ContainsFunc(m.Damage, (*tracked).isEmpty) {
 			err = errors.New("it has an empty entry")
 		}
 	}
 	if err == nil && s.Tables == nil {
 		err = errors.New("it lists no tables")
 	}
-	return fileformat.Check(path, "an audit's state", s.Format, StateFormat, err)
+	if err := fileformat.Check(path, "an audit's state", s.Format, StateFormat, err); err != nil {
+		return err
+	}
+	if s.Format == 1 {
+		for _, m := range s.Tables {
+			m.migrate()
+		}
+	}
+	s.Format = StateFormat
+	return nil
+}
+
+// migrate brings a memory of format 1 up to date. That did not record whether data was read, so none counts as read.
+// It also held whole paths, and hashes of rows, which decoding has left behind.
+func (m *memory) migrate() {
+	m.Unread = slices.Clone(m.Snapshots)
+	keys := [][]string{m.Standing}
+	for _, d := range m.Damage {
+		keys, d.Findings = append(keys, d.Keys, d.Violations), withoutValues(d.Findings)
+		if d.Returned != nil {
+			for i, row := range d.Returned.Rows {
+				d.Returned.Rows[i].File = fileName(row.File)
+			}
+		}
+	}
+	for _, list := range keys {
+		for i, key := range list {
+			list[i] = lake.HidePartitions(key)
+		}
+	}
+}
+
+// checked returns what an audit need not check again.
+func (m *memory) checked(deep bool) audit.Checked {
+	checked, unread := m.Checked, setOf(m.Unread)
+	checked.Snapshots = slices.DeleteFunc(slices.Clone(m.Snapshots), func(id int64) bool { return deep && unread[id] })
+	return checked
+}
+
+// advance takes in an audit of the table.
+func (m *memory) advance(t *lake.Table, r audit.Result) {
+	expired := func(id int64) bool { return t.Snapshot(id) == nil }
+	if r.Deep {
+		m.Unread = nil
+	}
+	m.Unread, m.Excused = append(
+		slices.DeleteFunc(m.Unread, expired),
+		r.Unread...), slices.DeleteFunc(
+		m.Excused,
+		expired,
+	)
+	m.Checked, m.FormatVersion = audit.CheckedBy(t), t.FormatVersion
 }
 
 func (s *state) write(path string) error {
@@ -87,7 +142,7 @@ func (s *state) write(path string) error {
 	return fileformat.Write(path, 0o600, fileformat.Content(append(data, '\n')))
 }
 
-// acknowledge marks the damage, or drops the warning, that has an id.
+// acknowledge marks the damage or the warning that has an id.
 func (s *state) acknowledge(id string) error {
 	for _, m := range s.Tables {
 		if i := slices.IndexFunc(m.Damage, func(d *tracked) bool { return d.ID == id }); i >= 0 {
@@ -96,6 +151,9 @@ func (s *state) acknowledge(id string) error {
 		}
 		if i := slices.IndexFunc(m.Warnings, func(w Warning) bool { return w.ID == id }); i >= 0 {
 			m.Warnings[i].Acknowledged = true
+			if m.Warnings[i].Kind == UnreadData {
+				m.Excused, m.Unread = append(m.Excused, m.Unread...), nil
+			}
 			return nil
 		}
 	}

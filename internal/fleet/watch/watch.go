@@ -10,6 +10,7 @@ import (
 
 	"github.com/icetrial/icetrial/engines"
 	"github.com/icetrial/icetrial/internal/audit"
+	"github.com/icetrial/icetrial/internal/catalog"
 	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/rehearsal"
@@ -17,7 +18,6 @@ import (
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/stack/service"
-	"github.com/icetrial/icetrial/internal/verdict"
 )
 
 // Format is the version of Report's JSON form.
@@ -27,11 +27,12 @@ const Format = 1
 type Request struct {
 	// Targets holds names, patterns and metadata files.
 	Targets []string
-	Deep    bool
+	// Deep reads the data that the commits touched.
+	Deep bool
 	// State is the file that remembers. Acknowledge lists ids in it.
 	State       string
 	Acknowledge []string
-	// Config is the file that names the source. If it is an inventory, its consumers are warned of.
+	// Config is the file that names the source. If it is an inventory, the table is held against its consumers.
 	Config string
 	// Evidence holds folders of rehearsals, whose GO approves an upgrade.
 	Evidence []string
@@ -50,6 +51,8 @@ type Condition string
 const (
 	Sound   Condition = "sound"
 	Damaged Condition = "damaged"
+	// AtRisk is for a table that shows no damage, but has a warning that fails.
+	AtRisk  Condition = "at-risk"
 	Unknown Condition = "unknown"
 )
 
@@ -59,7 +62,9 @@ type Table struct {
 	Status   Condition `json:"status"`
 	Metadata string    `json:"metadata,omitempty"`
 	// Checked counts the snapshots that this call checked.
-	Checked  int       `json:"snapshots_checked"`
+	Checked int `json:"snapshots_checked"`
+	// Unread counts the retained snapshots whose data neither this call nor an earlier one has read.
+	Unread   int       `json:"snapshots_unread"`
 	Damage   []Damage  `json:"damage"`
 	Warnings []Warning `json:"warnings"`
 	// NotChecked says what this call could not read.
@@ -76,7 +81,7 @@ func (r Report) Status() int {
 		return slices.ContainsFunc(r.Tables, func(t Table) bool { return t.Status == c })
 	}
 	switch {
-	case has(Damaged):
+	case has(Damaged), has(AtRisk):
 		return results.StatusFindings
 	case has(Unknown):
 		return results.StatusCannotSay
@@ -98,7 +103,7 @@ type watcher struct {
 	engines []*service.Service
 	// team is nil without an inventory.
 	team     *rehearsal.Team
-	approved []verdict.Table
+	approved []approval
 }
 
 // Do audits the tables, several at a time, and saves the state.
@@ -117,7 +122,7 @@ func (q Request) Do(ctx context.Context, src Source) (Report, error) {
 			return Report{}, pipeline.BadInput(err)
 		}
 	}
-	matches := src.Matches(ctx, q.Targets)
+	matches, listed := q.matches(ctx, src, s)
 	report, memories := Report{Format: Format, Tables: make([]Table, len(matches))}, make([]*memory, len(matches))
 	var group errgroup.Group
 	group.SetLimit(rehearsal.TablesAtOnce)
@@ -135,7 +140,30 @@ func (q Request) Do(ctx context.Context, src Source) (Report, error) {
 			s.Tables[matches[i].Name] = m
 		}
 	}
+	// A table that a pattern no longer lists is shown until its loss is acknowledged.
+	report.Tables = slices.DeleteFunc(report.Tables, func(t Table) bool {
+		m := s.Tables[t.Name]
+		return !listed[t.Name] && errors.Is(t.Err, catalog.ErrNoTable) &&
+			slices.ContainsFunc(m.Warnings, func(w Warning) bool {
+				return w.Kind == Dropped && w.Acknowledged
+			})
+	})
 	return report, s.write(q.State)
+}
+
+// matches returns the tables that the targets list, and after them the remembered ones that a pattern no longer does.
+func (q Request) matches(ctx context.Context, src Source, s *state) (all []source.Match, listed map[string]bool) {
+	all, listed = src.Matches(ctx, q.Targets), map[string]bool{}
+	for _, match := range all {
+		listed[match.Name] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Tables)) {
+		if !listed[name] &&
+			slices.ContainsFunc(q.Targets, func(target string) bool { return inventory.Matches(target, name) }) {
+			all = append(all, source.Match{Name: name})
+		}
+	}
+	return all, listed
 }
 
 func (q Request) prepare(src Source) (*watcher, error) {
@@ -148,11 +176,11 @@ func (q Request) prepare(src Source) (*watcher, error) {
 	}
 	w := &watcher{Request: q, source: src, engines: registry.All()}
 	for _, dir := range q.Evidence {
-		v, err := verdict.Read(dir)
+		approved, err := readApprovals(dir)
 		if err != nil {
 			return nil, err
 		}
-		w.approved = append(w.approved, v.Tables...)
+		w.approved = append(w.approved, approved...)
 	}
 	if q.State != "" && inventory.HasConsumers(q.Config) {
 		w.team, err = rehearsal.Load(q.Config, pipeline.ServiceChoice{})
@@ -164,16 +192,19 @@ func (q Request) prepare(src Source) (*watcher, error) {
 func (w *watcher) table(ctx context.Context, match source.Match, earlier *memory) (Table, *memory) {
 	result, m := Table{Name: match.Name, Err: match.Err}, earlier.clone()
 	if result.Err == nil {
-		result.Err = w.update(ctx, &result, m)
+		result, m = w.update(ctx, match.Name, earlier)
 	}
-	keep := m
 	if result.Err != nil {
-		m, keep = earlier.clone(), earlier
-		result.NotChecked = []string{w.source.Redact(result.Err.Error())}
+		m = earlier.clone()
+		result.NotChecked = []string{lake.HidePartitions(w.source.Redact(result.Err.Error()))}
+		if errors.Is(result.Err, catalog.ErrNoTable) && m.Metadata != "" {
+			m.warn(Dropped, "", "The table is gone from the catalog. Its last metadata file was %s.", m.Metadata)
+		}
 	}
 	if w.approval(m.UUID) != nil {
-		m.Warnings = slices.DeleteFunc(m.Warnings, func(old Warning) bool { return old.Kind == Unapproved })
+		m.dropWarnings(Unapproved)
 	}
+	result.Unread = len(m.Unread) + len(m.Excused)
 	result.Warnings = slices.DeleteFunc(
 		append([]Warning{}, m.Warnings...),
 		func(old Warning) bool { return old.Acknowledged },
@@ -182,15 +213,27 @@ func (w *watcher) table(ctx context.Context, match source.Match, earlier *memory
 	for _, d := range m.Damage {
 		result.Damage = append(result.Damage, d.Damage)
 	}
-	expiredUnseen := slices.ContainsFunc(result.Warnings, func(w Warning) bool { return w.New && w.Kind == Unchecked })
-	switch result.Status = Sound; {
-	case slices.ContainsFunc(result.Damage, Damage.Fails):
-		result.Status = Damaged
-	case len(result.NotChecked) > 0 || expiredUnseen:
-		result.Status = Unknown
-	}
+	result.Status = result.condition()
 	m.settle()
-	return result, keep
+	if earlier == nil && result.Err != nil {
+		return result, nil
+	}
+	return result, m
+}
+
+func (t Table) condition() Condition {
+	warns := func(status int) bool {
+		return slices.ContainsFunc(t.Warnings, func(w Warning) bool { return w.Status() == status })
+	}
+	switch {
+	case slices.ContainsFunc(t.Damage, Damage.Fails):
+		return Damaged
+	case warns(results.StatusFindings):
+		return AtRisk
+	case warns(results.StatusCannotSay) || len(t.NotChecked) > 0:
+		return Unknown
+	}
+	return Sound
 }
 
 // settle readies the memory for the next call. Undone damage is kept while a rollback could bring it back.
@@ -204,17 +247,45 @@ func (m *memory) settle() {
 	}
 }
 
-func (w *watcher) update(ctx context.Context, result *Table, m *memory) error {
+// triesDuringExpiry is how often a table is audited whose files go missing because its snapshots expire meanwhile.
+const triesDuringExpiry = 3
+
+// update audits a table, and returns the result with a new memory.
+func (w *watcher) update(ctx context.Context, name string, earlier *memory) (Table, *memory) {
+	for range triesDuringExpiry {
+		result, m := Table{Name: name}, earlier.clone()
+		result.Err = w.load(ctx, &result, m)
+		lacksFiles := slices.ContainsFunc(m.Damage, func(d *tracked) bool {
+			return d.New && slices.Contains(d.Rules, fileExists)
+		})
+		if result.Err != nil || !lacksFiles || !w.hasExpired(ctx, name, m.Checked) {
+			return result, m
+		}
+	}
+	return Table{Name: name, Err: errors.New("its snapshots kept expiring while they were read")}, nil
+}
+
+func (w *watcher) hasExpired(ctx context.Context, name string, checked audit.Checked) bool {
+	found, err := w.source.Find(ctx, name)
+	if err != nil {
+		return false
+	}
+	later, err := lake.Load(ctx, found.Files, found.Metadata)
+	return err == nil && checked.ExpiredBy(later)
+}
+
+func (w *watcher) load(ctx context.Context, result *Table, m *memory) error {
 	found, err := w.source.Find(ctx, result.Name)
 	if err != nil {
 		return err
 	}
 	result.Metadata = found.Metadata
+	m.dropWarnings(Dropped)
 	t, err := lake.Load(ctx, found.Files, found.Metadata)
 	if errors.Is(err, lake.ErrUnreadable) {
 		// The next call meets a broken metadata file again, so nothing need be remembered.
 		result.Audit, err = w.source.Audit(ctx, result.Name, w.Deep)
-		for _, d := range group(&lake.Table{UUID: m.UUID}, result.Audit.Findings, nil) {
+		for _, d := range group(&lake.Table{UUID: m.UUID}, withoutValues(result.Audit.Findings), nil) {
 			d.Where = Current
 			result.Damage = append(result.Damage, d.Damage)
 		}
@@ -231,122 +302,42 @@ func (w *watcher) update(ctx context.Context, result *Table, m *memory) error {
 			old,
 		)
 	}
-	// A lost file can be put back without a commit.
-	lacksFiles := slices.ContainsFunc(m.Damage, func(d *tracked) bool { return d.Commit == nil && d.Where == Current })
-	if m.Metadata == t.MetadataLocation && !lacksFiles {
-		return nil
-	}
+	m.UUID = t.UUID
 	return w.check(ctx, result, m, t)
 }
 
-// check audits what is new since the memory.
+// check audits what is new since the memory, and what it has not read.
 func (w *watcher) check(ctx context.Context, result *Table, m *memory, t *lake.Table) (err error) {
-	if result.Audit, err = audit.Since(ctx, t, w.Deep, m.Checked); err != nil {
+	earlier := m.checked(w.Deep)
+	if result.Audit, err = audit.Since(ctx, t, w.Deep, earlier); err != nil {
 		return err
 	}
-	checked := setOf(m.Snapshots)
+	checked := setOf(earlier.Snapshots)
 	for _, s := range t.Snapshots {
 		if !checked[s.ID] {
 			result.Checked++
 		}
 	}
-	m.UUID = t.UUID
-	m.warnOfHistory(t, checked)
+	w.warnOfTable(result.Name, m, t)
+	m.warnOfHistory(t, result.Audit)
 	if err := w.warnOfConsumers(ctx, result.Name, m, t, result.Audit); err != nil {
 		return err
 	}
-	expired := len(t.Snapshots)-result.Checked < len(m.Snapshots)
-	if result.Audit.Fails() || len(m.Damage) > 0 || expired {
+	// Damage moves only with a commit, except that a lost file can be put back without one.
+	mayHaveMoved := slices.ContainsFunc(m.Damage, func(d *tracked) bool {
+		return m.Metadata != t.MetadataLocation || d.Commit == nil
+	})
+	if result.Audit.Fails() || mayHaveMoved {
 		if err := w.follow(ctx, result, m, t); err != nil {
 			return err
 		}
 	}
 	if !result.Audit.Complete {
-		// These commits are tried again by the next call.
-		result.NotChecked = append(slices.Clone(result.Audit.NotChecked), "some of the table's files cannot be read")
-		return nil
+		result.NotChecked = result.Audit.WithoutValues().NotChecked
 	}
-	m.Checked, m.FormatVersion, m.Sequence = audit.CheckedBy(t), t.FormatVersion, t.LastSequenceNumber
-	return nil
-}
-
-// follow adds the new damage, and works out where all of it is now.
-func (w *watcher) follow(ctx context.Context, result *Table, m *memory, t *lake.Table) error {
-	ofHeads, err := audit.Heads(ctx, t, w.Deep)
-	if err != nil {
-		return err
-	}
-	standing, known := map[string]bool{}, setOf(m.Standing)
-	for _, f := range ofHeads {
-		standing[f.Key()] = f.Severity.Fails()
-	}
-	maps.DeleteFunc(standing, func(_ string, fails bool) bool { return !fails })
-	var fresh []audit.Finding
-	for _, f := range slices.Concat(result.Audit.Findings, ofHeads) {
-		if f.Severity.Fails() && !known[f.Key()] {
-			known[f.Key()], fresh = true, append(fresh, f)
-		}
-	}
-	for _, d := range group(t, fresh, w.engineOf(result.Audit.Profile.Writers)) {
-		if slices.ContainsFunc(m.Damage, func(old *tracked) bool { return old.ID == d.ID }) {
-			continue
-		}
-		if err := d.findReturned(ctx, t, standing); outage(err) {
-			return err
-		}
-		m.Damage = append(m.Damage, d)
-	}
-	m.Standing = slices.Sorted(maps.Keys(standing))
-	for _, d := range m.Damage {
-		d.spread(t, setOf(m.Snapshots))
-		if err := w.lookForRows(ctx, result.Name, d, t); err != nil {
-			return err
-		}
-		d.place(t, standing)
-	}
-	for _, d := range m.Damage {
-		d.findWayBack(t, m.Damage)
+	m.advance(t, result.Audit)
+	if w.State != "" {
+		m.warnOfUnread(w.Deep)
 	}
 	return nil
-}
-
-// engineOf returns the function that names the writer of a snapshot.
-func (w *watcher) engineOf(writers []audit.Writer) func(*lake.Snapshot) string {
-	return func(s *lake.Snapshot) string {
-		i := slices.IndexFunc(writers, func(writer audit.Writer) bool { return slices.Contains(writer.Commits, s) })
-		if i < 0 {
-			return ""
-		}
-		if engine, _ := rehearsal.EngineOf(w.engines, writers[i]); engine != nil && writers[i].FileName != "" {
-			return engine.Name + ", going by the names of its files"
-		}
-		return writers[i].String()
-	}
-}
-
-// lookForRows clears each branch or tag of the damage that no longer shows any of the rows that came back.
-func (w *watcher) lookForRows(ctx context.Context, name string, d *tracked, t *lake.Table) error {
-	d.RowsBack, d.Unsure, d.Repair = 0, 0, nil
-	for _, head := range slices.Compact(slices.Sorted(maps.Values(refsOf(t)))) {
-		if d.Returned == nil || d.Acknowledged || !slices.Contains(d.Tainted, head) {
-			continue
-		}
-		ids, unsure, err := d.Returned.live(ctx, t, head)
-		switch {
-		case outage(err):
-			return err
-		case err != nil:
-			// Rows that cannot be read are not shown to be gone.
-		case len(ids)+unsure == 0:
-			d.Tainted = slices.DeleteFunc(d.Tainted, func(id int64) bool { return id == head })
-		case head == t.CurrentSnapshotID:
-			d.RowsBack, d.Unsure, d.Repair = len(ids), unsure, repairs(w.engines, name, ids)
-		}
-	}
-	return nil
-}
-
-// outage reports whether an error says nothing about the table's own files.
-func outage(err error) bool {
-	return err != nil && !errors.Is(err, lake.ErrUnreadable) && !errors.Is(err, lake.ErrRowsNotChecked)
 }

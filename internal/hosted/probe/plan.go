@@ -71,7 +71,8 @@ func New(ctx context.Context, t *lake.Table, r Request) (*Probe, error) {
 		return nil, err
 	}
 	if i := slices.IndexFunc(audited.Findings, func(f audit.Finding) bool { return f.Severity == audit.Harm }); i >= 0 {
-		return nil, fmt.Errorf("%w, so no answer could be called right: %s", ErrDamaged, audited.Findings[i])
+		const format = "%w, so no answer could be called right: %s"
+		return nil, fmt.Errorf(format, ErrDamaged, audited.Findings[i].WithoutValues())
 	}
 	if !audited.RowsChecked {
 		return nil, fmt.Errorf(

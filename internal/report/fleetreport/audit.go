@@ -10,6 +10,7 @@ import (
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/report"
 	"github.com/icetrial/icetrial/internal/report/text"
+	"github.com/icetrial/icetrial/internal/results"
 )
 
 // Audit prints the audit of one table in full, with its profile.
@@ -43,10 +44,10 @@ func showDamage(out text.Printer, d watch.Damage) {
 }
 
 // Watch prints the audit of several tables. A table with nothing to report gets no line.
-func Watch(w io.Writer, r watch.Report, deep bool) error {
-	out, counts, commits := text.NewPrinter(w), map[watch.Condition]int{}, 0
+func Watch(w io.Writer, r watch.Report) error {
+	out, counts, commits, unread := text.NewPrinter(w), map[watch.Condition]int{}, 0, 0
 	for _, t := range r.Tables {
-		counts[t.Status], commits = counts[t.Status]+1, commits+t.Checked
+		counts[t.Status], commits, unread = counts[t.Status]+1, commits+t.Checked, unread+t.Unread
 		if len(t.Damage)+len(t.Warnings)+len(t.NotChecked) == 0 {
 			continue
 		}
@@ -75,12 +76,21 @@ func Watch(w io.Writer, r watch.Report, deep bool) error {
 		}
 		out.Say("")
 	}
-	data := "Their data was not read; --deep reads it."
-	if deep {
-		data = "Their data was read."
+	var data string
+	switch {
+	case unread > 0:
+		data = " The data of " + prose.Count(unread, "retained snapshot") + " has not been read."
+	case commits > 0:
+		data = " Their data was read."
 	}
-	out.Say("%v: %v sound, %v damaged, %v unknown. Checked %v. %v", prose.Count(len(r.Tables), "table"),
-		counts[watch.Sound], counts[watch.Damaged], counts[watch.Unknown], prose.Count(commits, "new snapshot"), data)
+	out.Say("%v: %v sound, %v damaged, %v at risk, %v unknown. Checked %v.%v", prose.Count(len(r.Tables), "table"),
+		counts[watch.Sound], counts[watch.Damaged], counts[watch.AtRisk], counts[watch.Unknown],
+		prose.Count(commits, "new snapshot"), data)
+	if slices.ContainsFunc(r.Tables, func(t watch.Table) bool {
+		return slices.ContainsFunc(t.Warnings, func(w watch.Warning) bool { return w.Status() != results.StatusOK })
+	}) {
+		out.Say("To accept a warning, give its id to --acknowledge.")
+	}
 	return out.Flush()
 }
 
