@@ -49,9 +49,9 @@ func TestProbeWithTheTrinoCLI(t *testing.T) {
 	cli, s, dir := trinoCLI(t), startAuditStack(t, "trino"), t.TempDir()
 	attached, err := config.Load(s.config)
 	check(err)
-	address := attached.Engines[0].Address
-	cli = append(cli, "--server", "http://"+address, "--user", "probe", "--catalog", "iceberg")
-	db, err := sql.Open("trino", "http://probe@"+address+"?catalog=iceberg&schema=audited")
+	address, token := attached.Engines[0].Address, attached.Engines[0].Token
+	cli = append(cli, "--server", "http://"+address, "--user", token, "--catalog", "iceberg")
+	db, err := sql.Open("trino", "http://"+token+"@"+address+"?catalog=iceberg&schema=audited")
 	check(err)
 	t.Cleanup(func() { _ = db.Close() })
 	run := func(statements ...string) {
