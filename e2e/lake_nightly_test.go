@@ -15,8 +15,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/apache/spark-connect-go/spark/sql"
-
+	"github.com/icetrial/icetrial/harness"
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/fleet/watch"
 	"github.com/icetrial/icetrial/internal/pipeline"
@@ -45,15 +44,10 @@ func (o operator) shell(status int, line string) string {
 
 // sparkSQL returns the function that runs a statement in the team's own Spark.
 func sparkSQL(t *testing.T, running *pipeline.Running) func(string) {
-	session, err := sql.NewSessionBuilder().
-		Remote("sc://" + running.Service(running.Participants[0].ID()).Address()).
-		Build(t.Context())
-	must(t, err)
-	must(t, session.Config().Set(t.Context(), "spark.sql.catalog.iceberg.cache-enabled", "false"))
-	must(t, session.Config().Set(t.Context(), "spark.sql.shuffle.partitions", "1"))
+	spark, in := running.Participants[0].Engine.(harness.Scripter), table.Table{Namespace: []string{"sales"}}
 	return func(statement string) {
 		t.Helper()
-		if _, err := session.Sql(t.Context(), statement); err != nil {
+		if _, err := spark.Script(t.Context(), in, []table.Statement{{Text: statement}}); err != nil {
 			t.Fatalf("%s: %v", statement, err)
 		}
 	}
@@ -117,6 +111,11 @@ consumers: [{name: etl, engine: spark, does: [read, insert, delete]}]
 		spark(
 			printed[slices.IndexFunc(printed, func(line string) bool { return strings.Contains(line, "with spark") })+1],
 		)
+		// The damage is repaired, but DuckDB's delete was no consumer's work.
+		must(t, json.Unmarshal([]byte(o.shell(1, audit+" --json")), &report))
+		for _, warning := range report.Tables[0].Warnings {
+			audit += " --acknowledge " + warning.ID
+		}
 		o.shell(0, audit)
 		rows := o.shell(
 			0,

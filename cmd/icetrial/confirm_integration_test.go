@@ -41,9 +41,14 @@ func (s *auditStack) newTable(t *testing.T, by string) *realTable {
 		Columns:   auditedColumns,
 		Location:  s.running.Store.Location() + "/" + name,
 	}
-	for engine := range s.engines {
-		does := []string{"insert", "delete", "update"}
-		r.team.Consumers = append(r.team.Consumers, inventory.Consumer{Name: engine, Engine: engine, Does: does})
+	for name, engine := range s.engines {
+		version, err := engine.Version(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.team.Consumers = append(r.team.Consumers, inventory.Consumer{
+			Name: name, Engine: name + "@" + version, Does: []string{"insert", "delete", "update"},
+		})
 	}
 	source, _, _ := strings.Cut(string(example.Inventory(s.running)), "\ntables:")
 	r.file = writeProbeFile(t, filepath.Join(t.TempDir(), "inventory.yaml"), source+"\ntables: ["+r.name+"]\n")

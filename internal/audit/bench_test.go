@@ -79,47 +79,9 @@ func peakMegabytes(b *testing.B) float64 {
 	return kilobytes / 1024
 }
 
-func BenchmarkMetadataAudit(b *testing.B) {
-	for _, dataFiles := range []int{100_000, 1_000_000} {
-		b.Run(fmt.Sprint(dataFiles), func(b *testing.B) {
-			location := bigTable(b, dataFiles)
-			debug.FreeOSMemory()
-			must(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // forgets the builder's peak
-			start := cpuTime(b)
-			for b.Loop() {
-				result, err := audit.Location(b.Context(), store.Local(nil), location, false)
-				must(b, err)
-				if p := result.Profile; len(result.Findings) > 0 || p.Data.Files != dataFiles ||
-					p.Vectors.Files != dataFiles/10 {
-					b.Fatalf("%+v", result)
-				}
-			}
-			b.ReportMetric((cpuTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
-			b.ReportMetric(peakMegabytes(b), "peak-MB")
-		})
-	}
-}
-
-// BenchmarkAfterWrite is what a run does after each write, once the table's files are in the cache.
-func BenchmarkAfterWrite(b *testing.B) {
-	t, _ := laketest.Sample(b)
-	before := t.Load()
-	t.Append(t.Data(`{"id":7,"city":"Oslo"}`).In("Oslo"))
-	start := cpuTime(b)
-	for b.Loop() {
-		after := t.Load()
-		_, err := audit.Commit(b.Context(), audit.Change{Before: before, After: after})
-		must(b, err)
-		_, err = after.Layout(b.Context())
-		must(b, err)
-		_, err = after.Scan(b.Context(), lake.ScanOptions{}, func(table.Row) error { return nil })
-		must(b, err)
-	}
-	b.ReportMetric((cpuTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
-}
-
 // BenchmarkPositionDeletes audits the data of one partition whose 8,000 files have a position delete file each, and no
-// referenced_data_file. Trino gives such files bounds, and others give none.
+// referenced_data_file. Trino gives such files bounds, and others give none. It comes first, as the memory that
+// a larger benchmark leaves behind would count towards its peak.
 func BenchmarkPositionDeletes(b *testing.B) {
 	const count, filePathID = 8000, 2147483546
 	for _, bounded := range []bool{true, false} {
@@ -158,4 +120,43 @@ func BenchmarkPositionDeletes(b *testing.B) {
 			}
 		})
 	}
+}
+
+func BenchmarkMetadataAudit(b *testing.B) {
+	for _, dataFiles := range []int{100_000, 1_000_000} {
+		b.Run(fmt.Sprint(dataFiles), func(b *testing.B) {
+			location := bigTable(b, dataFiles)
+			debug.FreeOSMemory()
+			must(b, os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // forgets the builder's peak
+			start := cpuTime(b)
+			for b.Loop() {
+				result, err := audit.Location(b.Context(), store.Local(nil), location, false)
+				must(b, err)
+				if p := result.Profile; len(result.Findings) > 0 || p.Data.Files != dataFiles ||
+					p.Vectors.Files != dataFiles/10 {
+					b.Fatalf("%+v", result)
+				}
+			}
+			b.ReportMetric((cpuTime(b)-start).Seconds()/float64(b.N), "cpu-s/op")
+			b.ReportMetric(peakMegabytes(b), "peak-MB")
+		})
+	}
+}
+
+// BenchmarkAfterWrite is what a run does after each write, once the table's files are in the cache.
+func BenchmarkAfterWrite(b *testing.B) {
+	t, _ := laketest.Sample(b)
+	before := t.Load()
+	t.Append(t.Data(`{"id":7,"city":"Oslo"}`).In("Oslo"))
+	start := cpuTime(b)
+	for b.Loop() {
+		after := t.Load()
+		_, err := audit.Commit(b.Context(), audit.Change{Before: before, After: after})
+		must(b, err)
+		_, err = after.Layout(b.Context())
+		must(b, err)
+		_, err = after.Scan(b.Context(), lake.ScanOptions{}, func(table.Row) error { return nil })
+		must(b, err)
+	}
+	b.ReportMetric((cpuTime(b)-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
 }
