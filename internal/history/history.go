@@ -147,6 +147,20 @@ type Failure struct {
 	Message string      `json:"message,omitempty"`
 }
 
+// AdapterLimit is the class of an Unsupported failure where the engine may well have the call, and icetrial cannot make it.
+const AdapterLimit = "adapter"
+
+// BeyondAdapter reports whether the step was not sent because of a limit of ours.
+func (e *Event) BeyondAdapter() bool {
+	var f *Failure
+	if e.Write != nil {
+		f = e.Write.Failure
+	} else if e.Read != nil {
+		f = e.Read.Rows.Failure
+	}
+	return f != nil && f.Kind == Unsupported && f.Class == AdapterLimit
+}
+
 // Call is what was sent to an engine.
 type Call struct {
 	Statement string   `json:"statement,omitempty"`
