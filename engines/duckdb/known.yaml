@@ -48,6 +48,7 @@ failures:
     operations: [delete]
     rules: [position-delete-scope]
     trigger: {states: [on-v2, mixed-partition-specs]}
+    on-v2: true
     seen: {scenario: repartition-then-delete-on-v2, step: 5}
 
   - id: raw-variant
@@ -135,6 +136,7 @@ failures:
     rules: [promotion-allowed]
     error: 'binary.*not .*fixed'
     trigger: {types: [fixed]}
+    on-v2: true
     seen: {scenario: rename-beside-fixed, step: 4}
 
   - id: equality-crosses-partitions
@@ -146,6 +148,7 @@ failures:
     scenarios: [equality-partitioned]
     rows: {missing: [1]}
     trigger: {states: [equality-deletes, partitioned]}
+    on-v2: true
     seen: {scenario: equality-partitioned, step: 9}
 
   - id: equality-drops-nulls
@@ -157,6 +160,7 @@ failures:
     scenarios: [equality-renamed-key]
     rows: {missing: [3]}
     trigger: {states: [equality-deletes]}
+    on-v2: true
     seen: {scenario: equality-renamed-key, step: 7}
 
   - id: merge-row-id-range
@@ -228,6 +232,7 @@ failures:
     operations: [delete, update, merge]
     error: 'only supports merge-on-read for updates/deletes'
     trigger: {states: [copy-on-write]}
+    on-v2: true
     seen: {scenario: rewrite-delete-over-vector, step: 7}
 
   - id: no-nanosecond-instants
@@ -285,6 +290,7 @@ failures:
     scenarios: [equality-dropped-key]
     error: 'Attempted to access index \d+ within vector of size'
     trigger: {states: [dropped-equality-keys]}
+    on-v2: true
     seen: {scenario: equality-dropped-key, step: 7}
 
   - id: no-nested-equality
@@ -294,6 +300,7 @@ failures:
     symptom: error
     error: 'must apply equality deletes, but no schema has a column with that field id'
     trigger: {states: [nested-equality-keys]}
+    on-v2: true
     seen: {scenario: equality-nested-key, step: 6}
 
   - id: no-orc
@@ -303,6 +310,7 @@ failures:
     symptom: error
     error: "File format 'ORC' not supported"
     trigger: {states: [orc-files]}
+    on-v2: true
     seen: {scenario: orc-files, step: 7}
 
   - id: no-avro
@@ -312,6 +320,7 @@ failures:
     symptom: error
     error: "File format 'AVRO' not supported"
     trigger: {states: [avro-files]}
+    on-v2: true
     seen: {scenario: avro-files, step: 7}
 
   - id: no-multi-argument-transforms
@@ -364,6 +373,7 @@ failures:
     rules: [partition-summaries-match]
     scenarios: [partition-by-numbers]
     trigger: {states: [partitioned-by-boolean]}
+    on-v2: true
     seen: {scenario: partition-by-numbers, step: 2}
 
   - id: no-partition-bounds
@@ -375,6 +385,7 @@ failures:
     rules: [partition-summaries-match]
     scenarios: [partition-by-time]
     trigger: {states: [partitioned-by-time]}
+    on-v2: true
     seen: {scenario: partition-by-time, step: 2}
 
   - id: no-partition-bounds
@@ -386,6 +397,7 @@ failures:
     rules: [partition-summaries-match]
     scenarios: [partition-by-uuid]
     trigger: {states: [partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: partition-by-uuid, step: 2}
 
   - id: nanoseconds-before-1970
@@ -408,6 +420,7 @@ failures:
     scenarios: [partition-by-binary]
     error: 'Invalid unicode \(byte sequence mismatch\)'
     trigger: {states: [partitioned-by-binary]}
+    on-v2: true
     seen: {scenario: partition-by-binary, step: 2}
 
   - id: no-binary-partitions
@@ -419,6 +432,7 @@ failures:
     scenarios: [partition-by-fixed]
     error: 'Invalid unicode \(byte sequence mismatch\)'
     trigger: {states: [partitioned-by-fixed]}
+    on-v2: true
     seen: {scenario: partition-by-fixed, step: 2}
 
   - id: filter-before-1970
@@ -431,6 +445,7 @@ failures:
     steps: [9]
     rows: {missing: [1]}
     trigger: {types: [timestamp], states: [time-partitions]}
+    on-v2: true
     seen: {scenario: partition-by-calendar, step: 9, roles: {writer: [spark]}}
 
   - id: uuid-partition-order
@@ -442,6 +457,7 @@ failures:
     scenarios: [partition-by-uuid]
     rows: {missing: [3]}
     trigger: {states: [partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: partition-by-uuid, step: 5, roles: {writer: [spark]}}
 
   - id: one-merge-action
@@ -451,6 +467,7 @@ failures:
     symptom: error
     operations: [merge]
     error: 'only supports a single UPDATE/DELETE action'
+    on-v2: true
     seen: {scenario: merge-deletes-unmatched, step: 6}
 
   - id: no-replace
@@ -460,6 +477,7 @@ failures:
     symptom: error
     operations: [replace]
     error: 'CREATE OR REPLACE not supported'
+    on-v2: true
     seen: {scenario: replace-over-vector, step: 6}
 
   - id: no-sort-orders
@@ -469,6 +487,7 @@ failures:
     symptom: error
     operations: [set-sort-order]
     error: 'not supported: SET_SORTED_BY'
+    on-v2: true
     seen: {scenario: sort-order, step: 6}
 
   - id: uuid-bucket
@@ -480,6 +499,7 @@ failures:
     rules: [partition-matches-rows]
     scenarios: [partition-by-uuid-bucket]
     trigger: {states: [bucket-partitions, partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: partition-by-uuid-bucket, step: 2}
 
   - id: uuid-bucket
@@ -490,6 +510,7 @@ failures:
     operations: [read]
     scenarios: [partition-by-uuid-bucket]
     trigger: {states: [bucket-partitions, partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: partition-by-uuid-bucket, step: 5, roles: {writer: [spark]}}
 
   - id: no-v3-writes

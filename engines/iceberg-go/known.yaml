@@ -28,6 +28,7 @@ failures:
     operations: [delete]
     rules: [position-delete-scope]
     trigger: {states: [on-v2, mixed-partition-specs]}
+    on-v2: true
     seen: {scenario: repartition-then-delete-on-v2, step: 5}
 
   - id: second-vector
@@ -52,6 +53,7 @@ failures:
     scenarios: [numbers]
     steps: [7, 8]
     rows: {missing: [1, 2]}
+    on-v2: true
     seen: {scenario: numbers, step: 7, roles: {writer: [spark, trino, pyiceberg, iceberg-go]}}
 
   - id: half-null-filter
@@ -64,6 +66,7 @@ failures:
     steps: [7]
     rows: {missing: [2]}
     trigger: {types: [fixed]}
+    on-v2: true
     seen: {scenario: fixed-values, step: 7, roles: {writer: [spark, trino, pyiceberg, iceberg-go]}}
 
   - id: half-null-filter
@@ -86,6 +89,7 @@ failures:
     operations: [delete]
     rules: [position-delete-sorted]
     trigger: {states: [on-v2]}
+    on-v2: true
     seen: {scenario: delete-across-files-on-v2, step: 8}
     # The order can be right by chance.
     intermittent: true
@@ -151,6 +155,7 @@ failures:
     operations: [read, delete]
     error: 'expected 8 bytes for int64 value, got 4'
     trigger: {states: [widened-columns]}
+    on-v2: true
     seen: {scenario: widen-columns, step: 12}
 
   - id: date-defaults
@@ -280,6 +285,7 @@ failures:
     scenarios: [orc-files, mixed-formats]
     error: 'file writing: .*nil pointer'
     trigger: {states: [orc-files]}
+    on-v2: true
     seen: {scenario: orc-files, step: 10}
 
   - id: parquet-writes-only
@@ -291,6 +297,7 @@ failures:
     scenarios: [avro-files, mixed-formats]
     error: 'file writing: .*nil pointer'
     trigger: {states: [avro-files]}
+    on-v2: true
     seen: {scenario: avro-files, step: 10}
 
   - id: v2-manifests
@@ -320,6 +327,7 @@ failures:
     scenarios: [partition-by-uuid]
     rows: {missing: [3]}
     trigger: {states: [partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: partition-by-uuid, step: 5, roles: {writer: [spark]}}
 
   - id: no-date-promotion
@@ -350,6 +358,7 @@ failures:
     symptom: error
     error: 'expected 8 bytes for float64 value, got 4'
     trigger: {types: [float, double], states: [widened-columns]}
+    on-v2: true
     seen: {scenario: promote-float, step: 8}
 
   - id: empty-string-partition
@@ -361,6 +370,7 @@ failures:
     rules: [partition-summaries-match]
     scenarios: [partition-by-empty-string]
     trigger: {states: [partitioned-by-string]}
+    on-v2: true
     seen: {scenario: partition-by-empty-string, step: 2}
 
   - id: rounded-default

@@ -10,6 +10,7 @@ failures:
     scenarios: [equality-then-delete-on-v2]
     rows: {unexpected: [1]}
     trigger: {states: [on-v2, equality-deletes]}
+    on-v2: true
     seen: {scenario: equality-then-delete-on-v2, step: 5}
 
   - id: no-v3-writes
@@ -49,6 +50,7 @@ failures:
     symptom: error
     error: 'DecodeArrow of DictAccumulator for DeltaLengthByteArrayDecoder'
     trigger: {states: [position-deletes], written-by: {trino: [delete, update, merge]}}
+    on-v2: true
     seen: {scenario: deletes-survive-upgrade, step: 6, roles: {earlier: [trino]}}
 
   - id: no-equality-deletes
@@ -58,6 +60,7 @@ failures:
     symptom: error
     error: 'does not yet support equality deletes'
     trigger: {states: [equality-deletes]}
+    on-v2: true
     seen: {scenario: equality-on-v3, step: 10, roles: {deleter: [iceberg-go]}}
 
   - id: no-variant
@@ -103,6 +106,7 @@ failures:
     symptom: error
     error: 'has no kernel matching input types \(extension<arrow\.uuid>'
     trigger: {types: [uuid], written-by: {pyiceberg: [insert, update, merge], iceberg-go: [insert, delete, compact]}}
+    on-v2: true
     seen: {scenario: uuid-values, step: 7, roles: {writer: [pyiceberg]}}
 
   - id: no-uuid-filters
@@ -113,6 +117,7 @@ failures:
     operations: [delete]
     error: 'has no kernel matching input types \(extension<arrow\.uuid>'
     trigger: {types: [uuid]}
+    on-v2: true
     seen: {scenario: delete-by-uuid, step: 5}
 
   - id: no-multi-argument-transforms
@@ -140,6 +145,7 @@ failures:
     symptom: error
     error: 'No writer registered for FileFormat.ORC'
     trigger: {operations: [insert, delete, update, merge], states: [orc-files]}
+    on-v2: true
     seen: {scenario: orc-files, step: 8}
 
   - id: no-v3
@@ -169,6 +175,7 @@ failures:
     scenarios: [partition-by-uuid]
     rows: {missing: [3]}
     trigger: {states: [partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: partition-by-uuid, step: 5, roles: {writer: [spark]}}
 
   - id: no-uuid-partitions
@@ -179,6 +186,7 @@ failures:
     operations: [insert, update, merge]
     error: 'Keys of type extension<arrow\.uuid>'
     trigger: {states: [partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: partition-by-uuid, step: 2}
 
   - id: no-date-promotion

@@ -8,6 +8,7 @@ failures:
     operations: [read]
     scenarios: [equality-nested-key]
     trigger: {states: [nested-equality-keys]}
+    on-v2: true
     seen: {scenario: equality-nested-key, step: 6}
     intermittent: true
 
@@ -21,6 +22,7 @@ failures:
     steps: [7]
     rows: {missing: [2]}
     trigger: {types: [uuid]}
+    on-v2: true
     seen: {scenario: uuid-values, step: 7}
 
   - id: uuid-filter
@@ -31,6 +33,7 @@ failures:
     operations: [delete]
     scenarios: [delete-by-uuid]
     trigger: {types: [uuid]}
+    on-v2: true
     seen: {scenario: delete-by-uuid, step: 5}
 
   - id: uuid-filter
@@ -41,6 +44,7 @@ failures:
     operations: [update]
     scenarios: [update-by-uuid]
     trigger: {types: [uuid]}
+    on-v2: true
     seen: {scenario: update-by-uuid, step: 5}
 
   - id: no-defaults
@@ -107,6 +111,7 @@ failures:
     symptom: error
     error: 'Cannot support vectorized reads for column .* boolean .* with encoding RLE'
     trigger: {types: [boolean], written-by: {pyiceberg: [insert, update, merge]}}
+    on-v2: true
     seen: {scenario: numbers, step: 6, roles: {writer: [pyiceberg]}}
 
   - id: no-multi-argument-transforms
@@ -157,6 +162,7 @@ failures:
     scenarios: [partition-by-uuid]
     rows: {missing: [3]}
     trigger: {states: [partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: partition-by-uuid, step: 5, roles: {writer: [iceberg-go]}}
 
   - id: fixed-partition
@@ -168,6 +174,7 @@ failures:
     rules: [file-exists, manifest-list-accurate, partition-matches-rows, partition-summaries-match]
     scenarios: [partition-by-fixed]
     trigger: {states: [partitioned-by-fixed]}
+    on-v2: true
     seen: {scenario: partition-by-fixed, step: 2}
 
   - id: fixed-partition
@@ -178,6 +185,7 @@ failures:
     scenarios: [partition-by-fixed]
     error: 'Malformed data. Length is negative|Failed to read next record'
     trigger: {states: [partitioned-by-fixed]}
+    on-v2: true
     seen: {scenario: partition-by-fixed, step: 5, roles: {writer: [pyiceberg, iceberg-go]}}
 
   - id: no-date-promotion
@@ -381,6 +389,7 @@ failures:
     symptom: error
     error: 'Delete files are currently not supported in changelog scans'
     trigger: {operations: [read-changelog], states: [deletion-vectors]}
+    on-v2: true
     seen: {scenario: appends-and-changes, step: 13}
 
   - id: retry-renumbers-rows
@@ -414,6 +423,7 @@ failures:
     scenarios: [delete-beside-null-partition]
     rows: {missing: [3]}
     trigger: {states: [null-partitions]}
+    on-v2: true
     seen: {scenario: delete-beside-null-partition, step: 6}
 
   - id: drops-null-partition
@@ -425,4 +435,5 @@ failures:
     scenarios: [overwrite-beside-null-partition]
     rows: {missing: [3]}
     trigger: {states: [null-partitions]}
+    on-v2: true
     seen: {scenario: overwrite-beside-null-partition, step: 6}

@@ -21,6 +21,7 @@ failures:
     scenarios: [compact-delete-across-files]
     roles: {earlier: [iceberg-go]}
     trigger: {states: [position-deletes], written-by: {iceberg-go: [delete]}}
+    on-v2: true
     seen: {scenario: compact-delete-across-files, step: 11, roles: {earlier: [iceberg-go]}}
     # iceberg-go can get the order right by chance.
     intermittent: true
@@ -35,6 +36,7 @@ failures:
     steps: [11]
     roles: {earlier: [iceberg-go]}
     trigger: {states: [position-deletes], written-by: {iceberg-go: [delete]}}
+    on-v2: true
     seen: {scenario: delete-across-files-on-v2, step: 11, roles: {earlier: [iceberg-go]}}
     intermittent: true
 
@@ -47,6 +49,7 @@ failures:
     scenarios: [equality-nested-key]
     rows: {missing: [1, 3, 4]}
     trigger: {states: [nested-equality-keys]}
+    on-v2: true
     seen: {scenario: equality-nested-key, step: 6}
 
   - id: null-passes-filter
@@ -60,6 +63,7 @@ failures:
     roles: {writer: [duckdb]}
     rows: {unexpected: [-3]}
     trigger: {states: [time-partitions], written-by: {duckdb: [insert, update, merge]}}
+    on-v2: true
     seen: {scenario: partition-transforms, step: 8, roles: {writer: [duckdb]}}
 
   - id: null-partition-in-list
@@ -69,6 +73,7 @@ failures:
     symptom: error
     error: 'Error processing metadata for table .*: Invalid object: null'
     trigger: {states: [truncate-partitions]}
+    on-v2: true
     seen: {scenario: partition-transforms, step: 5, roles: {writer: [trino]}}
 
   - id: no-fixed-filters
@@ -78,6 +83,7 @@ failures:
     symptom: error
     error: 'Unsupported iceberg type: fixed\['
     trigger: {types: [fixed]}
+    on-v2: true
     seen: {scenario: fixed-values, step: 7}
 
   - id: no-shredded-variants
@@ -116,6 +122,7 @@ failures:
     operations: [branch, insert, delete, update, merge, fast-forward]
     error: 'does not support creating branches|BRANCH_NOT_FOUND'
     trigger: {operations: [branch, fast-forward]}
+    on-v2: true
     seen: {scenario: branch-from-v2, step: 5}
 
   - id: equality-dropped-key
@@ -125,6 +132,7 @@ failures:
     symptom: error
     error: 'NestedField.fieldId\(\)" because "column" is null'
     trigger: {states: [dropped-equality-keys]}
+    on-v2: true
     seen: {scenario: equality-dropped-key, step: 7}
 
   - id: no-multi-argument-transforms
@@ -145,6 +153,7 @@ failures:
     rules: [file-exists, manifest-list-accurate, partition-matches-rows, partition-summaries-match]
     scenarios: [partition-by-fixed]
     trigger: {states: [partitioned-by-fixed]}
+    on-v2: true
     seen: {scenario: partition-by-fixed, step: 2}
 
   - id: fixed-partition
@@ -155,6 +164,7 @@ failures:
     scenarios: [partition-by-fixed]
     error: 'Error processing metadata for table .*(Failed to read next record|Length is negative)'
     trigger: {states: [partitioned-by-fixed]}
+    on-v2: true
     seen: {scenario: partition-by-fixed, step: 5, roles: {writer: [pyiceberg, iceberg-go]}}
 
   - id: no-date-promotion
@@ -196,6 +206,7 @@ failures:
     symptom: error
     error: 'java\.lang\.Float cannot be cast to class java\.lang\.Double'
     trigger: {types: [float, double], states: [widened-columns]}
+    on-v2: true
     seen: {scenario: promote-float, step: 8}
 
   - id: null-passes-filter
@@ -208,6 +219,7 @@ failures:
     roles: {writer: [duckdb]}
     rows: {unexpected: [4]}
     trigger: {states: [partitioned-by-float], written-by: {duckdb: [insert, update, merge]}}
+    on-v2: true
     seen: {scenario: partition-by-floats, step: 5, roles: {writer: [duckdb]}}
 
   - id: replace-asks-for-v2
@@ -239,6 +251,7 @@ failures:
     scenarios: [metadata-tables]
     steps: [9]
     trigger: {operations: [read-metadata], states: [deletion-vectors]}
+    on-v2: true
     seen: {scenario: metadata-tables, step: 9}
 
   - id: no-changelog-with-deletes
@@ -248,6 +261,7 @@ failures:
     symptom: error
     error: 'Delete files are currently not supported in changelog scans'
     trigger: {operations: [read-changelog], states: [deletion-vectors]}
+    on-v2: true
     seen: {scenario: appends-and-changes, step: 13}
 
   - id: retry-renumbers-rows
@@ -300,6 +314,7 @@ failures:
     scenarios: [delete-beside-null-partition]
     rows: {missing: [3]}
     trigger: {states: [null-partitions]}
+    on-v2: true
     seen: {scenario: delete-beside-null-partition, step: 6}
 
   - id: infinite-partition
@@ -311,6 +326,7 @@ failures:
     rules: [partition-matches-rows]
     scenarios: [partition-by-infinity]
     trigger: {states: [partitioned-by-float]}
+    on-v2: true
     seen: {scenario: partition-by-infinity, step: 2}
 
   - id: infinite-partition
@@ -322,6 +338,7 @@ failures:
     rules: [partition-matches-rows]
     scenarios: [partition-by-infinity]
     trigger: {states: [partitioned-by-double]}
+    on-v2: true
     seen: {scenario: partition-by-infinity, step: 2}
 
   - id: no-deletion-vectors
