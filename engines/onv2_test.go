@@ -18,7 +18,10 @@ func showing(entries []known.Entry, cell results.Cell) []int {
 		}
 		// Rules that another fault broke in the same step are not this entry's to explain.
 		own := cell
-		own.Rules = slices.DeleteFunc(slices.Clone(cell.Rules), func(r string) bool { return !slices.Contains(e.Rules, r) })
+		own.Rules = slices.DeleteFunc(
+			slices.Clone(cell.Rules),
+			func(r string) bool { return !slices.Contains(e.Rules, r) },
+		)
 		e.Rows = nil
 		if known.Match([]known.Entry{e}, &own) != nil {
 			byError = append(byError, i)

@@ -13,8 +13,8 @@ import (
 // Engine is one query engine. Its methods are called concurrently, and must
 // return when ctx ends. A write must never be sent twice.
 //
-// An error decides who is blamed. It is a *Refusal, wraps ErrUnsupported or
-// wraps ErrGone; any other error is taken as the harness's own fault.
+// An error decides who is blamed. It is a *Refusal or a *Lack, or wraps
+// ErrUnsupported or ErrGone; any other error is taken as the harness's own fault.
 type Engine interface {
 	// Version asks the running engine, and spells the answer as --engine does: 483, 4.1.2+1.12.0.
 	Version(ctx context.Context) (string, error)
@@ -36,11 +36,18 @@ type Scripter interface {
 }
 
 var (
-	// ErrUnsupported means that the engine has no way to say the operation, so nothing was sent.
-	ErrUnsupported = errors.New("the engine has no way to say this")
+	// ErrUnsupported means that the step was not sent. Unless the error is a *Lack, the engine may well have the call.
+	ErrUnsupported = errors.New("icetrial cannot ask this of the engine")
 	// ErrGone means that the connection to the engine failed or broke.
 	ErrGone = errors.New("the engine did not answer")
 )
+
+// Lack states that the engine itself has no such call, so that no job makes it. It wraps ErrUnsupported.
+type Lack struct{ Reason string }
+
+func (l *Lack) Error() string { return "the engine has no way to say this: " + l.Reason }
+
+func (*Lack) Unwrap() error { return ErrUnsupported }
 
 // Refusal is an error that the engine itself raised.
 type Refusal struct {

@@ -11,7 +11,7 @@ import chdb
 import pyarrow as pa
 
 from icetrial_adapter import literals, results
-from icetrial_adapter.script import Refused, Script, Unsupported
+from icetrial_adapter.script import Lacks, Refused, Script
 from icetrial_adapter.server import Json, Rows, serve, settings
 
 _FEATURES = ("allow_database_iceberg", "allow_experimental_database_iceberg", "allow_geo_types_in_iceberg")
@@ -80,13 +80,23 @@ def test(condition: Json) -> str:
     return f"{field} {tests.get(condition['is']) or literals.OPERATORS[condition['is']] + ' ' + values}"
 
 
+def selected(query: Json) -> str:
+    if query.get("count"):
+        return "count()"
+    if query.get("min_max"):
+        # The extremes of no rows are zeros in a required column, so the count tells them from real ones.
+        return ", ".join([*(f"{c['function']}({identifier(c['of'])})" for c in results.answered(query)), "count()"])
+    return ", ".join(identifier(c["name"]) for c in query["columns"])
+
+
 def select(table: Json, query: Json) -> str:
     if "branch" in query:
-        raise Unsupported("ClickHouse travels to a snapshot or a time, and cannot name a branch")
-    selected = "count()" if query.get("count") else ", ".join(identifier(c["name"]) for c in query["columns"])
-    statement = f"SELECT {selected} FROM iceberg.{identifier('.'.join([*table['namespace'], table['name']]))}"
+        raise Lacks("ClickHouse travels to a snapshot or a time, and cannot name a branch")
+    statement = f"SELECT {selected(query)} FROM iceberg.{identifier('.'.join([*table['namespace'], table['name']]))}"
     if query.get("where"):
-        statement += " WHERE " + " AND ".join(map(test, query["where"]))
+        statement += " WHERE " + literals.predicate(query["where"], test, ("AND", "OR", "NOT "))
+    if "limit" in query:
+        statement += f" LIMIT {int(query['limit'])}"
     if "snapshot" in query:
         statement += f" SETTINGS iceberg_snapshot_id = {int(query['snapshot'])}"
     return statement
@@ -133,13 +143,15 @@ def read(script: Script, table: Json, query: Json) -> Rows:
     if not data:
         return []
     result = pa.ipc.open_stream(data).read_all()
-    columns = [{"type": {"kind": "long"}}] if query.get("count") else query["columns"]
+    columns = [{"type": {"kind": "long"}}] if query.get("count") else results.answered(query)
+    if query.get("min_max") and result.column(len(columns))[0].as_py() == 0:
+        return [[None] * len(columns)]
     # ClickHouse escapes the names of the result's columns, so they are taken by position.
-    names = [str(i) for i in range(len(columns))]
-    rows = results.rows(result.rename_columns(names), columns, names)
+    names = [str(i) for i in range(result.num_columns)]
+    rows = results.rows(result.rename_columns(names), columns, names[: len(columns)])
     return [[with_sql_nulls(text, c["type"]) for text, c in zip(row, columns, strict=True)] for row in rows]
 
 
 if __name__ == "__main__":
     configure(_keeper, cached=True)
-    serve("clickhouse", version("chdb"), read)
+    serve("clickhouse", version("chdb"), read, can=["or-not", "min-max", "limit"], lacks=["appends", "changes"])

@@ -2,7 +2,7 @@
 
 import daft
 
-from icetrial_adapter import catalog, fingerprint, literals
+from icetrial_adapter import catalog, fingerprint, literals, results
 from icetrial_adapter.script import Script
 from icetrial_adapter.server import Json, Rows, serve
 
@@ -43,14 +43,25 @@ def read(script: Script, table: Json, query: Json) -> Rows:
         script.needs("daft", "read_iceberg", "branch")
         arguments += f", branch={query['branch']!r}"
     catalog.load(script, table)
-    frame = f"daft.read_iceberg({arguments})" + "".join(f".where({test(c)})" for c in query.get("where", []))
+    frame = f"daft.read_iceberg({arguments})" + "".join(
+        f".where({literals.predicate([c], test)})" for c in query.get("where", [])
+    )
     if query.get("count"):
         script.call(f"result = {frame}.count_rows()")
         return [[str(script.scope["result"])]]
-    selected = ", ".join(f"daft.col({c['name']!r})" for c in query["columns"])
-    script.call(f"result = {frame}.select({selected}).to_arrow()")
+    if query.get("min_max"):
+        extremes = (f"daft.col({c['of']!r}).{c['function']}().alias({c['name']!r})" for c in results.answered(query))
+        frame += f".agg({', '.join(extremes)})"
+    else:
+        frame += ".select(" + ", ".join(f"daft.col({c['name']!r})" for c in query["columns"]) + ")"
+    if "limit" in query:
+        frame += f".limit({int(query['limit'])})"
+    script.call(f"result = {frame}.to_arrow()")
     return fingerprint.answer(script.scope["result"], query)
 
 
+# read_iceberg gives only the rows of one snapshot.
+_LACKS = ["appends", "changes", "files", "partitions", "snapshots"]
+
 if __name__ == "__main__":
-    serve("daft", daft.__version__, read, hash_=fingerprint.HASH)
+    serve("daft", daft.__version__, read, hash_=fingerprint.HASH, can=["or-not", "min-max", "limit"], lacks=_LACKS)

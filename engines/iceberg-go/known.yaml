@@ -137,6 +137,15 @@ failures:
     trigger: {written-by: {duckdb: [insert, delete, update, merge]}}
     seen: {scenario: update-and-merge, step: 10, roles: {merger: [duckdb]}}
 
+  - id: no-changelog-with-deletes
+    about: It cannot read the changelog of a table that has deletion vectors or delete files.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    error: 'changelog scan range references a delete manifest'
+    trigger: {operations: [read-changelog], states: [deletion-vectors]}
+    seen: {scenario: appends-and-changes, step: 13}
+
   - id: no-lineage-filters
     about: It cannot filter on a row lineage column.
     versions: ["0.7.0"]

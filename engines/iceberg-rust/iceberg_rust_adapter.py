@@ -7,12 +7,12 @@ from typing import Any
 from urllib.parse import quote
 from urllib.request import urlopen
 
-from icetrial_adapter import fingerprint, literals
+from icetrial_adapter import fingerprint, literals, results
 from icetrial_adapter.script import Script, Unsupported
 from icetrial_adapter.server import Json, Rows, serve, settings
 
 _IMPORTS = """import pyarrow as pa
-from datafusion import SessionContext, col, lit
+from datafusion import SessionContext, col, functions, lit
 from datafusion.functions import get_field, in_list
 from pyiceberg_core.datafusion import IcebergDataFusionTable"""
 
@@ -84,18 +84,25 @@ def test(condition: Json) -> str:
 
 def read(script: Script, table: Json, query: Json) -> Rows:
     if "branch" in query or "snapshot" in query:
-        raise Unsupported("IcebergDataFusionTable reads only the current snapshot")
+        raise Unsupported("the library's Python package reads only the current snapshot")
     script.prepare(_IMPORTS + "\n" + literals.IMPORTS + "\ncontext = SessionContext()")
     script.scope["storage"] = storage()
     name = [*table["namespace"], table["name"]]
     script.call(f"context.register_table('t', IcebergDataFusionTable({name!r}, {metadata_file(table)!r}, storage))")
-    frame = "context.table('t')" + "".join(f".filter({test(c)})" for c in query.get("where", []))
+    frame = "context.table('t')" + "".join(f".filter({literals.predicate([c], test)})" for c in query.get("where", []))
     if query.get("count"):
         script.call(f"result = {frame}.count()")
         return [[str(script.scope["result"])]]
-    script.call(f"result = {frame}.select({', '.join(column(c['name']) for c in query['columns'])}).to_arrow_table()")
+    if query.get("min_max"):
+        extremes = (f"functions.{c['function']}({column(c['of'])}).alias({c['name']!r})" for c in results.answered(query))
+        frame += f".aggregate([], [{', '.join(extremes)}])"
+    else:
+        frame += f".select({', '.join(column(c['name']) for c in query['columns'])})"
+    if "limit" in query:
+        frame += f".limit({int(query['limit'])})"
+    script.call(f"result = {frame}.to_arrow_table()")
     return fingerprint.answer(script.scope["result"], query)
 
 
 if __name__ == "__main__":
-    serve("iceberg-rust", version("pyiceberg-core"), read, hash_=fingerprint.HASH)
+    serve("iceberg-rust", version("pyiceberg-core"), read, hash_=fingerprint.HASH, can=["or-not", "min-max", "limit"])

@@ -60,7 +60,7 @@ def read_of(script: Script, query: Json) -> Rows:
 def write(script: Script, table: Json, op: Json) -> None:
     operation = _OPERATIONS.get(op["kind"])
     if operation is None:
-        raise Unsupported(f"PyIceberg has no call for {op['kind']}")
+        raise Unsupported(f"the adapter has no call for {op['kind']}")
     script.prepare(_IMPORTS)
     if operation is not create:
         catalog.load(script, table)
@@ -240,5 +240,12 @@ _OPERATIONS = {
 
 _ABILITIES = ["or-not", "overwrite-where", "overwrite-dynamic", "limit", "appends", "files", "partitions", "snapshots"]
 
+# The library has no aggregates, so a program takes extremes from a plain scan.
+_LACKS = [
+    *("update", "replace", "truncate", "equality-delete", "cherry-pick"),
+    *("compact", "rewrite-deletes", "rewrite-manifests", "remove-orphans"),
+    *("merge-delete-matched", "merge-delete-unmatched", "min-max", "changes"),
+]
+
 if __name__ == "__main__":
-    serve("pyiceberg", pyiceberg.__version__, read, write, hash_=fingerprint.HASH, can=_ABILITIES)
+    serve("pyiceberg", pyiceberg.__version__, read, write, hash_=fingerprint.HASH, can=_ABILITIES, lacks=_LACKS)

@@ -15,6 +15,7 @@ import (
 	"github.com/icetrial/icetrial/engines/internal/dialect"
 	"github.com/icetrial/icetrial/harness"
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 type engine struct {
@@ -174,11 +175,16 @@ func (e *engine) sayable(t table.Table, op table.Op) error {
 	if op.Kind == table.Create {
 		named.Fields = t.Columns
 	}
+	// No job declares such a column. But one may write to a table that has it, by leaving the column out.
+	withhold := dialect.Unsupported
+	if op.Kind == table.Create || vocab.Is(op.Kind, vocab.ChangesSchema) {
+		withhold = dialect.Lacks
+	}
 	switch {
 	case before(e.spark, 4, 0) && named.Has(table.Variant):
-		return dialect.Unsupported("Spark has no variant before 4.0")
+		return withhold("Spark has no variant before 4.0")
 	case before(e.spark, 4, 1) && named.Has(table.Geometry, table.Geography, table.Time):
-		return dialect.Unsupported("Spark has no time, geometry or geography before 4.1")
+		return withhold("Spark has no time, geometry or geography before 4.1")
 	case before(e.iceberg, 1, 10) && op.Kind == table.RemoveOrphans:
 		return dialect.Unsupported("before Iceberg 1.10, finding orphans needs a Hadoop file system for the store")
 	}

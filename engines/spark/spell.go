@@ -60,7 +60,7 @@ func (s speller) Type(t table.Type) (string, error) {
 			func(f table.Column) string { return quoteName(f.Name) + ": " + child(f) },
 		) + ">"
 	case !ok:
-		return "", dialect.Unsupported("Spark cannot declare a column of type %s", t)
+		return "", dialect.Lacks("Spark cannot declare a column of type %s", t)
 	}
 	return text, w.Err
 }

@@ -149,8 +149,10 @@ func (w *writer) alteration(op table.Op) string {
 		return "CREATE TAG " + quoteName(op.Name)
 	case table.Branch:
 		return "CREATE BRANCH " + quoteName(op.Name)
+	case table.EqualityDelete:
+		return w.Keep("", dialect.Lacks("Spark has no statement for %s", op.Kind))
 	}
-	return w.Keep("", dialect.Unsupported("Spark has no statement for %s", op.Kind))
+	return w.Keep("", dialect.Unsupported("the driver has no statement for %s", op.Kind))
 }
 
 func (w *writer) create(t table.Table, op table.Op) string {

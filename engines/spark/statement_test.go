@@ -83,20 +83,22 @@ func TestStatements(t *testing.T) {
 
 func TestWhatCannotBeSaidIsNotSent(t *testing.T) {
 	old := &engine{spark: "3.5.5", iceberg: "1.7.1"}
-	for _, op := range []table.Op{
-		{Kind: table.EqualityDelete},
-		{Kind: table.AddColumn, Column: table.Column{Name: "u", Type: typeOf(t, "list<uuid>")}},
-		{Kind: table.AddColumn, Column: table.Column{Name: "v", Type: typeOf(t, "variant")}},
-		{Kind: table.RemoveOrphans},
+	variant := table.Column{Name: "v", Type: typeOf(t, "variant")}
+	for _, c := range []struct {
+		op         table.Op
+		sparkLacks bool
+	}{
+		{table.Op{Kind: table.EqualityDelete}, true},
+		{table.Op{Kind: table.AddColumn, Column: table.Column{Name: "u", Type: typeOf(t, "list<uuid>")}}, true},
+		{table.Op{Kind: table.AddColumn, Column: variant}, true},
+		{table.Op{Kind: table.Insert, Columns: []table.Column{variant}, Rows: []table.Row{{{}}}}, false},
+		{table.Op{Kind: table.RemoveOrphans}, false},
+		{table.Op{Kind: "an-operation-to-come"}, false},
 	} {
-		statement, err := old.Write(
-			t.Context(),
-			subject,
-			op,
-		)
-		if statement != "" ||
-			!errors.Is(err, harness.ErrUnsupported) {
-			t.Errorf("%v: got %q, %v", op, statement, err)
+		statement, err := old.Write(t.Context(), subject, c.op)
+		lacks := errors.As(err, new(*harness.Lack))
+		if statement != "" || !errors.Is(err, harness.ErrUnsupported) || lacks != c.sparkLacks {
+			t.Errorf("%v: got %q, %v", c.op, statement, err)
 		}
 	}
 }

@@ -50,7 +50,7 @@ var typeNames = map[table.Kind]string{
 
 func (speller) Type(t table.Type) (string, error) {
 	if t.Has(table.Fixed) {
-		return "", dialect.Unsupported("Trino cannot declare a column of type fixed")
+		return "", dialect.Lacks("Trino cannot declare a column of type fixed")
 	}
 	return valueType(t), nil
 }

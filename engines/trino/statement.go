@@ -40,7 +40,7 @@ func newWriter(s server, catalog string, t table.Table) *writer {
 
 func (w *writer) need(release int, feature string) {
 	if w.release < release {
-		w.Keep("", dialect.Unsupported("Trino has no syntax for %s before %d", feature, release))
+		w.Keep("", dialect.Lacks("Trino has no syntax for %s before %d", feature, release))
 	}
 }
 
@@ -56,7 +56,7 @@ func (w *writer) write(t table.Table, op table.Op) ([]string, error) {
 	case op.Kind == table.RemoveOrphans:
 		session("remove_orphan_files_min_retention", "0s")
 	case op.Files > 1:
-		return nil, dialect.Unsupported("Trino cannot ask one insert for several files")
+		return nil, dialect.Lacks("Trino cannot ask one insert for several files")
 	}
 	statements = append(statements, w.change(t, op))
 	return statements, w.Err
@@ -79,7 +79,7 @@ func (w *writer) change(t table.Table, op table.Op) string {
 		return w.Update(target, op)
 	case table.Merge:
 		if slices.Contains(vocab.WriteNeeds(op), vocab.MergeDeleteUnmatched) {
-			return w.Keep("", dialect.Unsupported("Trino's MERGE has no clause for rows that the source lacks"))
+			return w.Keep("", dialect.Lacks("Trino's MERGE has no clause for rows that the source lacks"))
 		}
 		return w.Merge(target, w.source(op), op)
 	case table.Replace:
@@ -126,7 +126,7 @@ func (w *writer) alteration(op table.Op) string {
 		return "ALTER COLUMN " + column + " SET DEFAULT " + w.Literal(op.Column.Type, op.Column.Default)
 	case table.Compact:
 		if len(op.SortBy) > 0 {
-			return w.Keep("", dialect.Unsupported("Trino's optimize takes no sort order but the table's own"))
+			return w.Keep("", dialect.Lacks("Trino's optimize takes no sort order but the table's own"))
 		}
 		return "EXECUTE optimize" + w.Where(op.Where)
 	case table.AddFiles:
@@ -144,8 +144,10 @@ func (w *writer) alteration(op table.Op) string {
 		return "EXECUTE remove_orphan_files(retention_threshold => '0s')"
 	case table.Rollback:
 		return fmt.Sprintf("EXECUTE rollback_to_snapshot(%d)", op.Snapshot)
+	case table.EqualityDelete, table.RewriteDeletes, table.Overwrite, table.Tag, table.CherryPick:
+		return w.Keep("", dialect.Lacks("Trino has no statement for %s", op.Kind))
 	}
-	return w.Keep("", dialect.Unsupported("Trino has no statement for %s", op.Kind))
+	return w.Keep("", dialect.Unsupported("the driver has no statement for %s", op.Kind))
 }
 
 func (w *writer) create(t table.Table, op table.Op) string {
@@ -236,7 +238,7 @@ func (w *writer) read(t table.Table, q table.Query) (string, error) {
 	from := w.name
 	switch {
 	case q.Of == vocab.Appends:
-		return "", dialect.Unsupported("Trino has no read of appends alone")
+		return "", dialect.Lacks("Trino has no read of appends alone")
 	case q.Of == vocab.Changes:
 		schema, name := quoteText(strings.Join(t.Namespace, ".")), quoteText(t.Name)
 		from = fmt.Sprintf(

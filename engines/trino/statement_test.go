@@ -84,10 +84,14 @@ func TestWhatCannotBeSaidIsUnsupported(t *testing.T) {
 	} {
 		for release, sayable := range map[int]bool{476: false, 483: c.current} {
 			_, err := newWriter(server{release: release}, "c", subject).write(subject, c.op)
-			if errors.Is(err, harness.ErrUnsupported) == sayable {
+			if errors.As(err, new(*harness.Lack)) == sayable {
 				t.Errorf("%s on %d: got %v", c.op.Kind, release, err)
 			}
 		}
+	}
+	_, err := newWriter(current, "c", subject).write(subject, table.Op{Kind: "an-operation-to-come"})
+	if !errors.Is(err, harness.ErrUnsupported) || errors.As(err, new(*harness.Lack)) {
+		t.Errorf("an operation that the driver does not know is no lack of Trino's: %v", err)
 	}
 }
 

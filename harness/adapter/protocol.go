@@ -34,6 +34,8 @@ type Info struct {
 	// Can lists the abilities that the adapter has, as docs/adapters.md names them. An adapter ignores a field that it
 	// does not know, and would then run another statement than was meant, so it is sent none that it has not declared.
 	Can []string `json:"can,omitempty"`
+	// Lacks lists the abilities and the kinds of operation for which the engine itself has no call.
+	Lacks []string `json:"lacks,omitempty"`
 }
 
 // Status says how a write or read ended, and so who is blamed.
@@ -45,16 +47,20 @@ const (
 	OK Status = "ok"
 	// Refused means that the engine itself raised an error.
 	Refused Status = "refused"
-	// Unsupported means that the engine has no way to say this, so nothing was changed.
+	// Unsupported means that the step was not sent, so nothing was changed. That is taken as a limit of the adapter,
+	// unless its class is EngineLacks.
 	Unsupported Status = "unsupported"
 	// Fault means that the adapter failed. It says nothing about the engine.
 	Fault Status = "fault"
 )
 
+// EngineLacks is the class of an Unsupported ending for which the engine itself has no call.
+const EngineLacks = "engine"
+
 // Error is any ending but OK.
 type Error struct {
 	Status Status
-	// Class is the engine's name for a refusal, such as ValueError. It holds no table value.
+	// Class is the engine's name for a refusal, such as ValueError, or EngineLacks. It holds no table value.
 	Class   string
 	Message string
 }
@@ -66,9 +72,14 @@ func (e *Error) Error() string {
 	return e.Class + ": " + e.Message
 }
 
-// Unsupportedf returns the error for something that the engine has no way to say.
+// Unsupportedf returns the error for something that the adapter cannot ask of the engine.
 func Unsupportedf(format string, args ...any) error {
 	return &Error{Status: Unsupported, Message: fmt.Sprintf(format, args...)}
+}
+
+// Lacksf returns the error for something that the engine itself has no way to say.
+func Lacksf(format string, args ...any) error {
+	return &Error{Status: Unsupported, Class: EngineLacks, Message: fmt.Sprintf(format, args...)}
 }
 
 // Result is what a write or read produced. Statement is set even if it failed.

@@ -100,7 +100,10 @@ func (r *Runner) call(
 	kind, class, message := history.Harness, "", err.Error()
 	switch refusal := new(harness.Refusal); {
 	case errors.Is(err, harness.ErrUnsupported):
-		call.Failure = r.failure(history.Unsupported, "", message)
+		if !errors.As(err, new(*harness.Lack)) {
+			class = history.AdapterLimit
+		}
+		call.Failure = r.failure(history.Unsupported, class, message)
 		return call
 	case timed.Err() != nil:
 		kind, message = history.TimedOut, fmt.Sprintf("no answer in %s", limit)

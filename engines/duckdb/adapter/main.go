@@ -47,7 +47,16 @@ func newBackend(ctx context.Context) (*backend, error) {
 }
 
 func (b *backend) Info(context.Context) (adapter.Info, error) {
-	return adapter.Info{Engine: "duckdb", Version: b.version, Hash: fingerprintSQL.Name, Can: abilities}, nil
+	return adapter.Info{
+		Engine: "duckdb", Version: b.version, Hash: fingerprintSQL.Name, Can: abilities, Lacks: lacks,
+	}, nil
+}
+
+// lacks holds what the Iceberg extension has neither a statement nor a function for.
+var lacks = []string{
+	"overwrite", "equality-delete", "add-files", "branch", "tag", "rollback", "fast-forward", "cherry-pick",
+	"compact", "rewrite-deletes", "rewrite-manifests", "expire-snapshots", "remove-orphans",
+	"appends", "changes", "partitions",
 }
 
 var abilities = []string{

@@ -39,7 +39,7 @@ func columnName(c table.Column) string { return identifier(c.Name) }
 
 func readSQL(t table.Table, q table.Query) (string, error) {
 	if q.Branch != "" {
-		return "", adapter.Unsupportedf("DuckDB travels to a snapshot or a time, and cannot name a branch")
+		return "", adapter.Lacksf("DuckDB travels to a snapshot or a time, and cannot name a branch")
 	}
 	from := tableName(t)
 	switch {
@@ -72,7 +72,7 @@ func readSQL(t table.Table, q table.Query) (string, error) {
 
 func writeSQL(t table.Table, op table.Op) ([]string, error) {
 	if op.Branch != "" {
-		return nil, adapter.Unsupportedf("DuckDB cannot name a branch")
+		return nil, adapter.Lacksf("DuckDB cannot name a branch")
 	}
 	var w writer
 	var statements []string
@@ -159,7 +159,7 @@ func (w *writer) alteration(op table.Op) string {
 		}
 		return "SET " + partitionedBy(op.PartitionBy)
 	default:
-		w.fail(adapter.Unsupportedf("DuckDB has no statement for %s", op.Kind))
+		w.fail(adapter.Unsupportedf("the adapter has no statement for %s", op.Kind))
 		return ""
 	}
 }
@@ -202,7 +202,7 @@ func (w *writer) constant(c table.Column) string {
 
 func (w *writer) storedType(t table.Type) string {
 	if t.Has(table.Fixed) {
-		w.fail(adapter.Unsupportedf("DuckDB has no name for the type fixed"))
+		w.fail(adapter.Lacksf("DuckDB has no name for the type fixed"))
 	}
 	return typeName(t)
 }

@@ -17,7 +17,8 @@ final class Blame {
   /** Returns the fields of the answer that say how the call ended. */
   static Map<String, String> of(Throwable failure) {
     if (failure instanceof Protocol.Unsupported) {
-      return Map.of("status", "unsupported", "message", failure.getMessage());
+      String whose = failure instanceof Protocol.Lacks ? "engine" : "";
+      return Map.of("status", "unsupported", "class", whose, "message", failure.getMessage());
     }
     boolean ours = !(failure instanceof Protocol.Raised);
     // Flink wraps a cause in several layers that say only that a job failed.

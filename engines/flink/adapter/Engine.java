@@ -20,6 +20,12 @@ import org.apache.iceberg.flink.actions.Actions;
 
 /** Runs reads and writes. Each adds what it tells Flink to the list called said. */
 final class Engine {
+  static final List<String> ABILITIES = List.of(
+      "or-not", "computed-update", "compact-defaults", "min-max", "limit", "appends", "files", "partitions", "snapshots");
+
+  /** An upsert stream cannot tell which of its rows the table has, so it has no clause that depends on that. */
+  static final List<String> LACKS = List.of("merge-delete-matched", "merge-delete-unmatched", "set-default");
+
   private static final Protocol.Type LONG = new Protocol.Type("long", 0, 0, 0, null);
 
   private final Cluster cluster;
@@ -45,7 +51,7 @@ final class Engine {
     for (Row row : collect(cluster.session(batchEnvironment(table), table.cached()), Sql.read(table, query), said)) {
       List<String> values = new ArrayList<>();
       for (int i = 0; i < row.getArity(); i++) {
-        values.add(Values.text(query.count() ? LONG : query.columns().get(i).type(), row.getField(i)));
+        values.add(Values.text(query.count() ? LONG : query.columns().get(query.minMax() ? i / 2 : i).type(), row.getField(i)));
       }
       rows.add(values);
     }
@@ -54,7 +60,7 @@ final class Engine {
 
   void write(Protocol.Table table, Protocol.Op op, List<String> said) throws Exception {
     if (op.files() > 1) {
-      throw new Protocol.Unsupported("Flink cannot ask one insert for several files");
+      throw new Protocol.Lacks("Flink cannot ask one insert for several files");
     }
     // A stream carries whole rows. Only SQL lets Flink itself fill in a column that was left out.
     boolean streamed = op.kind().equals("insert") && table.cached() && names(op.columns()).equals(names(table.columns()));
@@ -134,9 +140,15 @@ final class Engine {
   }
 
   /** A sink takes a whole row to delete, and finds both the key and the partition in it. */
-  private static List<List<String>> deletedRows(Protocol.Table table, Protocol.Op op) {
+  private List<List<String>> deletedRows(Protocol.Table table, Protocol.Op op) {
     if (op.set().isEmpty() != table.partitionBy().isEmpty()) {
-      throw new Protocol.Unsupported("Flink writes an equality delete only for the row's own partition");
+      var keyed = op.key().stream().map(Protocol.Field::path).toList();
+      if (!op.set().isEmpty() || !table.partitionBy().stream().allMatch(field -> keyed.contains(List.of(field.column())))) {
+        throw new Protocol.Lacks("Flink writes an equality delete only for the row's own partition");
+      }
+      if (Cluster.ask(() -> cluster.catalog(false).catalog().loadTable(identifier(table)).specs()).size() > 1) {
+        throw new Protocol.Unsupported("the delete would not reach the files of the table's earlier partition specs");
+      }
     }
     List<String> names = names(table.columns());
     List<List<String>> rows = new ArrayList<>();
@@ -151,7 +163,7 @@ final class Engine {
       }
       for (int i = 0; i < row.size(); i++) {
         if (row.get(i) == null && table.columns().get(i).required()) {
-          throw new Protocol.Unsupported("Flink needs a value for every required column of a row that it deletes");
+          throw new Protocol.Unsupported("the adapter has no value for a required column of a row that it deletes");
         }
       }
       rows.add(row);

@@ -46,13 +46,14 @@ final class Protocol {
 
   record Field(List<String> path, Type type) {}
 
-  record Condition(Field field, String is, List<String> values) {
+  record Condition(Field field, String is, List<String> values, List<List<Condition>> of) {
     Condition {
+      of = given(of);
       values = given(values);
     }
   }
 
-  record Assignment(Column column, String value) {}
+  record Assignment(Column column, String value, String from) {}
 
   record Generate(long count, long from) {}
 
@@ -70,16 +71,25 @@ final class Protocol {
     }
   }
 
-  record Query(List<Column> columns, boolean count, List<Condition> where, String snapshot, String branch) {
+  record Query(
+      List<Column> columns, boolean count, List<Condition> where, String snapshot, String branch,
+      boolean minMax, int limit, String of, String since) {
     Query {
       columns = given(columns);
       where = given(where);
     }
   }
 
-  /** Flink has no way to say this, and nothing was changed. */
-  static final class Unsupported extends RuntimeException {
+  /** The adapter cannot ask this of Flink, and nothing was changed. */
+  static class Unsupported extends RuntimeException {
     Unsupported(String why) {
+      super(why);
+    }
+  }
+
+  /** Flink itself has no way to say this. */
+  static final class Lacks extends Unsupported {
+    Lacks(String why) {
       super(why);
     }
   }

@@ -58,7 +58,8 @@ public final class Server {
     }
     switch (exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath()) {
       case "GET /v1/info" -> reply(exchange, 200, Map.of(
-          "protocol", 1, "engine", "flink", "version", EnvironmentInformation.getVersion() + "+" + IcebergBuild.version()));
+          "protocol", 1, "engine", "flink", "version", EnvironmentInformation.getVersion() + "+" + IcebergBuild.version(),
+          "can", Engine.ABILITIES, "lacks", Engine.LACKS));
       case "POST /v1/write" -> call(exchange, true);
       case "POST /v1/read" -> call(exchange, false);
       default -> reply(exchange, 404, "there is no such call");

@@ -42,7 +42,7 @@ final class Spell {
       case "binary" -> "BYTES";
       case "list", "map" -> (type.kind().equals("map") ? "MAP<" : "ARRAY<") + list(type.fields(), field -> type(field.type())) + ">";
       case "struct" -> "ROW<" + list(type.fields(), field -> name(field.name()) + " " + type(field.type())) + ">";
-      default -> throw new Protocol.Unsupported("Flink SQL has no type for " + type.kind());
+      default -> throw new Protocol.Lacks("Flink SQL has no type for " + type.kind());
     };
   }
 

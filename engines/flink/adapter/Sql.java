@@ -14,15 +14,30 @@ final class Sql {
   private Sql() {}
 
   static String name(Protocol.Table table) {
+    return name(table, "");
+  }
+
+  private static String name(Protocol.Table table, String suffix) {
     if (table.namespace().size() != 1) {
       throw new Protocol.Unsupported("a name in Flink SQL has one level of namespace");
     }
-    return Cluster.CATALOG + "." + Spell.name(table.namespace().get(0)) + "." + Spell.name(table.name());
+    return Cluster.CATALOG + "." + Spell.name(table.namespace().get(0)) + "." + Spell.name(table.name() + suffix);
   }
 
   static String read(Protocol.Table table, Protocol.Query query) {
-    return "SELECT " + (query.count() ? "COUNT(*)" : names(query.columns())) + " FROM " + name(table)
-        + (query.branch() != null ? hint("branch", query.branch()) : hint("snapshot-id", query.snapshot())) + where(query.where());
+    String selected = query.count() ? "COUNT(*)"
+        : Spell.list(query.columns(), column -> (query.minMax() ? "MIN(%1$s), MAX(%1$s)" : "%s").formatted(Spell.name(column.name())));
+    return "SELECT " + selected + " FROM " + source(table, query) + where(query.where()) + (query.limit() > 0 ? " LIMIT " + query.limit() : "");
+  }
+
+  private static String source(Protocol.Table table, Protocol.Query query) {
+    return switch (query.of()) {
+      case null -> name(table) + (query.branch() != null ? hint("branch", query.branch()) : hint("snapshot-id", query.snapshot()));
+      case "appends" -> name(table) + hint(Map.of("start-snapshot-id", query.since(), "end-snapshot-id", query.snapshot()));
+      // Flink also lists partitions that have only delete files.
+      case "partitions" -> name(table, "$partitions") + " WHERE file_count > 0";
+      default -> name(table, "$" + query.of());
+    };
   }
 
   static String write(Protocol.Table table, Protocol.Op op) {
@@ -31,10 +46,18 @@ final class Sql {
       case "create" -> create(table, op);
       case "insert" -> "INSERT INTO " + target + " (" + names(op.columns()) + ") SELECT * FROM " + GIVEN;
       case "delete" -> "DELETE FROM " + target + where(op.where());
-      case "update" -> "UPDATE " + target + " SET " + Spell.list(op.set(),
-          set -> Spell.name(set.column().name()) + " = " + Spell.literal(set.column().type(), set.value())) + where(op.where());
+      case "update" -> "UPDATE " + target + " SET " + Spell.list(op.set(), Sql::assignment) + where(op.where());
       default -> "ALTER TABLE " + name(table) + " " + alteration(op);
     };
+  }
+
+  private static String assignment(Protocol.Assignment set) {
+    String value = Spell.literal(set.column().type(), set.value());
+    if (set.from() != null) {
+      String operator = set.column().type().kind().equals("string") ? " || " : " + ";
+      value = Spell.name(set.from()) + (set.value() == null ? "" : operator + value);
+    }
+    return Spell.name(set.column().name()) + " = " + value;
   }
 
   private static String alteration(Protocol.Op op) {
@@ -46,13 +69,13 @@ final class Sql {
       case "widen-column" -> "MODIFY " + definition(new Protocol.Column(op.column().name(), op.column().type(), op.column().required(), null));
       case "drop-column" -> "DROP " + Spell.name(op.column().name());
       case "rename-column" -> "RENAME " + Spell.name(op.column().name()) + " TO " + Spell.name(op.name());
-      default -> throw new Protocol.Unsupported("Flink SQL has no statement for " + op.kind());
+      default -> throw new Protocol.Unsupported("the adapter has no statement for " + op.kind());
     };
   }
 
   private static String create(Protocol.Table table, Protocol.Op op) {
     if (table.partitionBy().stream().anyMatch(field -> !field.transform().equals("identity"))) {
-      throw new Protocol.Unsupported("Flink SQL can partition only by identity");
+      throw new Protocol.Lacks("Flink SQL can partition only by identity");
     }
     Map<String, String> options = new TreeMap<>(op.properties());
     options.put("format-version", String.valueOf(op.formatVersion()));
@@ -66,7 +89,7 @@ final class Sql {
 
   private static String definition(Protocol.Column column) {
     if (column.defaultValue() != null || column.type().has("uuid")) {
-      throw new Protocol.Unsupported("Flink SQL can declare neither a default nor a uuid");
+      throw new Protocol.Lacks("Flink SQL can declare neither a default nor a uuid");
     }
     return Spell.name(column.name()) + " " + Spell.type(column.type()) + (column.required() ? " NOT NULL" : "");
   }
@@ -84,14 +107,26 @@ final class Sql {
   }
 
   private static String hint(String key, String value) {
-    return value == null ? "" : " /*+ OPTIONS" + options(Map.of(key, value)) + " */";
+    return value == null ? "" : hint(Map.of(key, value));
+  }
+
+  private static String hint(Map<String, String> options) {
+    return " /*+ OPTIONS" + options(options) + " */";
   }
 
   private static String where(List<Protocol.Condition> conditions) {
-    List<String> tests = conditions.stream()
-        .map(test -> String.join(".", test.field().path().stream().map(Spell::name).toList()) + " "
-            + OPERATORS.get(test.is()).formatted(Spell.list(test.values(), value -> Spell.literal(test.field().type(), value))))
-        .toList();
-    return tests.isEmpty() ? "" : " WHERE " + String.join(" AND ", tests);
+    return conditions.isEmpty() ? "" : " WHERE " + predicate(conditions);
+  }
+
+  private static String predicate(List<Protocol.Condition> conditions) {
+    return String.join(" AND ", conditions.stream().map(Sql::test).toList());
+  }
+
+  private static String test(Protocol.Condition test) {
+    if (!test.of().isEmpty()) {
+      return (test.is().equals("not") ? "NOT (" : "(") + String.join(" OR ", test.of().stream().map(Sql::predicate).toList()) + ")";
+    }
+    return String.join(".", test.field().path().stream().map(Spell::name).toList()) + " "
+        + OPERATORS.get(test.is()).formatted(Spell.list(test.values(), value -> Spell.literal(test.field().type(), value)));
   }
 }

@@ -50,7 +50,7 @@ final class Values {
 
   static LocalTime millisecondTime(String value) {
     if (!value.endsWith("000")) {
-      throw new Protocol.Unsupported("Flink holds a time in milliseconds");
+      throw new Protocol.Lacks("Flink holds a time in milliseconds");
     }
     return LocalTime.parse(value);
   }

@@ -62,7 +62,8 @@ func (b *backend) Info(context.Context) (adapter.Info, error) {
 					Engine:  "iceberg-go",
 					Version: version,
 					Hash:    fingerprint.CRC32.Name,
-					Can:     abilities,
+					Can:     slices.Concat(abilities, newerAbilities),
+					Lacks:   lacks,
 				}, nil
 			}
 		}
@@ -70,7 +71,13 @@ func (b *backend) Info(context.Context) (adapter.Info, error) {
 	return adapter.Info{}, errors.New("the build records no version of iceberg-go")
 }
 
-var abilities = []string{"or-not", "overwrite-where", "compact-defaults", "count-by-scan"}
+var abilities = []string{"or-not", "overwrite-where", "compact-where", "compact-defaults", "limit", "count-by-scan"}
+
+// lacks holds what the library has no call for. It has no aggregates, so a program takes extremes from a plain scan.
+var lacks = []string{
+	"update", "merge", "replace", "truncate", "cherry-pick", "rewrite-deletes",
+	"overwrite-dynamic", "compact-sort", "min-max",
+}
 
 func (b *backend) Write(ctx context.Context, t table.Table, op table.Op) (adapter.Result, error) {
 	s := b.begin(ctx, t)

@@ -21,6 +21,9 @@ import (
 )
 
 func (s *session) read(q table.Query) []table.Row {
+	if q.Of != "" {
+		return s.readOf(q)
+	}
 	var options []ice.ScanOption
 	var sources []string
 	option := func(o ice.ScanOption, format string, argument any) {
@@ -36,6 +39,9 @@ func (s *session) read(q table.Query) []table.Row {
 			names[i] = c.Name
 		}
 		option(ice.WithSelectedFields(names...), "table.WithSelectedFields(%#v...)", names)
+	}
+	if q.Limit > 0 {
+		option(ice.WithLimit(int64(q.Limit)), "table.WithLimit(%d)", q.Limit)
 	}
 	if q.Snapshot != 0 {
 		option(ice.WithSnapshotID(q.Snapshot), "table.WithSnapshotID(%d)", q.Snapshot)

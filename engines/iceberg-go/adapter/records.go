@@ -108,7 +108,7 @@ func (s *session) keyRecord(op table.Op) arrow.RecordBatch {
 			if at < 0 {
 				rows[i] = append(slices.Clone(row), a.Value)
 			} else if row[at] != a.Value {
-				s.fail(adapter.Unsupportedf("iceberg-go cannot put a key in a partition other than its own"))
+				s.fail(adapter.Lacksf("iceberg-go cannot put a key in a partition other than its own"))
 			}
 		}
 	}
@@ -117,8 +117,10 @@ func (s *session) keyRecord(op table.Op) arrow.RecordBatch {
 		func(p table.PartitionField) bool { return find(p.Column) < 0 },
 	)
 	evolved := len(s.table.PartitionBy) > 0 && len(op.Set) == 0 && len(s.loaded.Metadata().PartitionSpecs()) > 1
-	if unrouted || evolved {
-		s.fail(adapter.Unsupportedf("iceberg-go cannot write an equality delete that spans the partitions of a table"))
+	if unrouted {
+		s.fail(adapter.Lacksf("iceberg-go cannot write an equality delete that spans the partitions of a table"))
+	} else if evolved {
+		s.fail(adapter.Unsupportedf("the delete would not reach the files of the table's earlier partition specs"))
 	}
 	names := make([]string, len(keys))
 	for i, key := range keys {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -28,6 +29,7 @@ var staged = map[table.OpKind]func(*session, table.Op){
 	table.Repartition:    (*session).repartition,
 	table.Compact:        (*session).compact,
 	table.Overwrite:      (*session).overwrite,
+	table.SetSortOrder:   (*session).setSortOrder,
 	table.AddFiles: func(s *session, op table.Op) {
 		s.call(fmt.Sprintf("check(tx.AddFiles(ctx, []string{%q}, nil, false))", op.Path), func() error {
 			return s.tx.AddFiles(s.ctx, []string{op.Path}, nil, false)
@@ -75,7 +77,7 @@ func (s *session) write(op table.Op) {
 			return err
 		})
 	case stage == nil:
-		s.fail(adapter.Unsupportedf("iceberg-go has no call for %s", op.Kind))
+		s.fail(adapter.Unsupportedf("the adapter has no call for %s", op.Kind))
 	case s.load():
 		if op.Branch == "" {
 			s.call("tx := tbl.NewTransaction()", func() error { s.tx = s.loaded.NewTransaction(); return nil })
@@ -248,8 +250,9 @@ func (s *session) compact(op table.Op) {
 		s.note("config.MinInputFiles, config.DeleteFileThreshold = 1, 1")
 	}
 	var plan compaction.Plan
-	s.call("plan := must(compaction.Analyze(ctx, tbl, config))", func() (err error) {
-		plan, err = compaction.Analyze(s.ctx, s.loaded, config)
+	tasks := s.tasksToCompact(op.Where)
+	s.call("plan := must(config.PlanCompaction(tasks))", func() (err error) {
+		plan, err = config.PlanCompaction(tasks)
 		return err
 	})
 	var groups []ice.CompactionTaskGroup
@@ -266,6 +269,32 @@ for _, g := range plan.Groups {
 	s.call("must(tx.RewriteDataFiles(ctx, groups, table.RewriteDataFilesOptions{}))", func() error {
 		_, err := s.tx.RewriteDataFiles(s.ctx, groups, ice.RewriteDataFilesOptions{})
 		return err
+	})
+}
+
+// tasksToCompact uses a filter only to choose files. A filtered scan's own tasks may leave rows out when they are read.
+func (s *session) tasksToCompact(where table.Predicate) (tasks []ice.FileScanTask) {
+	s.call("tasks := must(tbl.Scan().PlanFiles(ctx))", func() (err error) {
+		tasks, err = s.loaded.Scan().PlanFiles(s.ctx)
+		return err
+	})
+	if len(where) == 0 {
+		return tasks
+	}
+	var chosen []ice.FileScanTask
+	filter, source := s.filter(where)
+	s.call("chosen := must(tbl.Scan(table.WithRowFilter("+source+")).PlanFiles(ctx))", func() (err error) {
+		chosen, err = s.loaded.Scan(ice.WithRowFilter(filter)).PlanFiles(s.ctx)
+		return err
+	})
+	s.note(`tasks = slices.DeleteFunc(tasks, func(t table.FileScanTask) bool {
+	return !slices.ContainsFunc(chosen, func(c table.FileScanTask) bool { return c.File.FilePath() == t.File.FilePath() })
+})`)
+	return slices.DeleteFunc(tasks, func(t ice.FileScanTask) bool {
+		return !slices.ContainsFunc(
+			chosen,
+			func(c ice.FileScanTask) bool { return c.File.FilePath() == t.File.FilePath() },
+		)
 	})
 }
 

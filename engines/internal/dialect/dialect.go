@@ -30,7 +30,12 @@ type Writer struct {
 	Err     error
 }
 
-// Unsupported says why an engine has no way to say something.
+// Lacks says why the engine itself has no way to say something.
+func Lacks(format string, args ...any) error {
+	return &harness.Lack{Reason: fmt.Sprintf(format, args...)}
+}
+
+// Unsupported says why the driver or the install cannot ask something of the engine.
 func Unsupported(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", harness.ErrUnsupported, fmt.Sprintf(format, args...))
 }

@@ -15,7 +15,7 @@ var limits = []struct{ engine, test, symptom, why string }{
 	{
 		"duckdb",
 		"",
-		"no statement for (compact|rewrite-manifests|expire-snapshots|remove-orphans|equality-delete|rollback|branch)$",
+		"no call for (compact|rewrite-manifests|expire-snapshots|remove-orphans|equality-delete|rollback|branch)$",
 		"DuckDB has no maintenance",
 	},
 	{"duckdb", "branch", "cannot name a branch", "DuckDB has no branches"},
@@ -135,7 +135,7 @@ var limits = []struct{ engine, test, symptom, why string }{
 		"allow_geo_types_in_iceberg|Unknown Iceberg type",
 		"ClickHouse lacks these types through a catalog",
 	},
-	{"clickhouse|polars", "branch", "cannot name a branch", "it has no branches"},
+	{"clickhouse", "branch", "cannot name a branch", "ClickHouse has no branches"},
 	{"polars", "geometry|geography", "data type mismatch", "Polars expects plain bytes"},
 	{"daft", "list<uuid>", "ArrowNotImplementedError: extension", "Daft fails on the statistics of a nested uuid"},
 	{"daft", "upgrade", "puffin is not a valid parquet file", "Daft reads no deletion vectors"},

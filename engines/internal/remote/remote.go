@@ -2,6 +2,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ type engine struct {
 	client adapter.Client
 	hash   *fingerprint.Hash
 	can    []string
+	lacks  []string
 }
 
 // Connect reaches the adapter at the endpoint, and checks that it speaks our protocol.
@@ -32,7 +34,7 @@ func Connect(ctx context.Context, at harness.Endpoint) (harness.Engine, error) {
 	if err != nil {
 		return nil, blame(err)
 	}
-	return engine{client, fingerprint.Named(info.Hash), info.Can}, nil
+	return engine{client, fingerprint.Named(info.Hash), info.Can, info.Lacks}, nil
 }
 
 func (e engine) Hash() *fingerprint.Hash { return e.hash }
@@ -45,7 +47,7 @@ func (e engine) Version(ctx context.Context) (string, error) {
 }
 
 func (e engine) Write(ctx context.Context, t table.Table, op table.Op) (string, error) {
-	if err := e.declares(vocab.WriteNeeds(op)...); err != nil {
+	if err := cmp.Or(e.has(string(op.Kind)), e.declares(vocab.WriteNeeds(op)...)); err != nil {
 		return "", err
 	}
 	result, err := e.client.Write(ctx, t, op)
@@ -68,8 +70,21 @@ func (e engine) Script(ctx context.Context, t table.Table, statements []table.St
 	return result.Answers, blame(err)
 }
 
+// has fails for an operation or ability that the adapter says the engine lacks.
+func (e engine) has(names ...string) error {
+	for _, name := range names {
+		if slices.Contains(e.lacks, name) {
+			return &harness.Lack{Reason: "it has no call for " + name}
+		}
+	}
+	return nil
+}
+
 // declares keeps a request from an adapter that might ignore a part of it.
 func (e engine) declares(abilities ...string) error {
+	if err := e.has(abilities...); err != nil {
+		return err
+	}
 	for _, ability := range abilities {
 		if !slices.Contains(e.can, ability) {
 			return fmt.Errorf("%w: its adapter does not declare the ability %s", harness.ErrUnsupported, ability)
@@ -90,6 +105,8 @@ func blame(err error) error {
 		return err
 	case reported.Status == adapter.Refused:
 		return &harness.Refusal{Class: reported.Class, Message: reported.Message}
+	case reported.Status == adapter.Unsupported && reported.Class == adapter.EngineLacks:
+		return &harness.Lack{Reason: reported.Message}
 	case reported.Status == adapter.Unsupported:
 		return fmt.Errorf("%w: %s", harness.ErrUnsupported, reported.Message)
 	}

@@ -17,6 +17,8 @@ func TestEachEndingBlamesTheRightParty(t *testing.T) {
 		{nil, "nobody"},
 		{&adapter.Error{Status: adapter.Refused, Class: "ValueError", Message: "no"}, "ValueError: no"},
 		{adapter.Unsupportedf("no"), "unsupported"},
+		{&adapter.Error{Status: adapter.Unsupported, Class: "NotImplementedError", Message: "no"}, "unsupported"},
+		{adapter.Lacksf("no"), "lacking"},
 		{fmt.Errorf("%w: EOF", adapter.ErrNoAnswer), "gone"},
 		{&adapter.Error{Status: adapter.Fault, Class: "ValueError", Message: "no"}, "us"},
 		{errors.New("HTTP 500"), "us"},
@@ -28,6 +30,8 @@ func TestEachEndingBlamesTheRightParty(t *testing.T) {
 			got = "nobody"
 		case errors.As(err, &refusal):
 			got = refusal.Error()
+		case errors.As(err, new(*harness.Lack)):
+			got = "lacking"
 		case errors.Is(err, harness.ErrUnsupported):
 			got = "unsupported"
 		case errors.Is(err, harness.ErrGone):

@@ -14,7 +14,7 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 )
 
-var readOnly = []string{"clickhouse", "polars", "daft"}
+var readOnly = []string{"clickhouse", "polars", "daft", "iceberg-rust"}
 
 var tables atomic.Int64
 

@@ -24,7 +24,7 @@ type Terms = list[int | None]
 def answer(result: Any, query: Json) -> Rows:
     columns, buckets, chosen = query["columns"], query.get("buckets"), set(query.get("in_buckets", []))
     if not buckets:
-        return results.rows(result, columns)
+        return results.rows(result, results.answered(query))
     counts, sums = [0] * buckets, [0] * buckets
     rows: Rows = []
     for batch in result.to_batches(_BATCH):

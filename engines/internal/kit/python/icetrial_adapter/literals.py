@@ -1,6 +1,7 @@
 """Python source for the protocol's values."""
 
 import json
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -23,6 +24,19 @@ _CALLS = {
     "fixed": "bytes.fromhex",
     "binary": "bytes.fromhex",
 }
+
+
+def predicate(conditions: list[Json], test: Callable[[Json], str], words: tuple[str, str, str] = ("&", "|", "~")) -> str:
+    """Join an engine's own tests with its words for and, or and not, which must treat a null as SQL does."""
+    and_, or_, not_ = words
+
+    def term(condition: Json) -> str:
+        if condition["is"] not in ("or", "not"):
+            return test(condition)
+        parts = f" {or_} ".join(f"({predicate(part, test, words)})" for part in condition["of"])
+        return parts if condition["is"] == "or" else not_ + parts
+
+    return term(conditions[0]) if len(conditions) == 1 else f" {and_} ".join(f"({term(c)})" for c in conditions)
 
 
 def nanoseconds(text: str) -> int:

@@ -18,6 +18,17 @@ _PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _ANY: Json = {"kind": "any"}
 
 
+def answered(query: Json) -> list[Json]:
+    """Return the columns of a query's answer. One of extremes also names its `function`, and the column that it is `of`."""
+    if not query.get("min_max"):
+        return list(query["columns"])
+    return [
+        {"name": f"{function}_{i}", "type": column["type"], "function": function, "of": column["name"]}
+        for i, column in enumerate(query["columns"])
+        for function in ("min", "max")
+    ]
+
+
 def rows(result: Any, columns: list[Json], names: list[str] | None = None) -> Rows:
     """Pick the columns, by their own names unless others are given."""
     texts: list[list[str | None]] = []

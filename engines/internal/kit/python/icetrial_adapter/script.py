@@ -5,7 +5,11 @@ from typing import Any
 
 
 class Unsupported(Exception):
-    """The engine has no way to say this."""
+    """The adapter cannot ask this of the engine, which may well have the call."""
+
+
+class Lacks(Unsupported):
+    """The engine itself has no way to say this."""
 
 
 class Refused(Exception):
@@ -58,7 +62,7 @@ class Script:
         """Give up unless this version of the library has the function or class, and it takes the parameters."""
         found = getattr(eval(owner, self.scope), name, None)
         if found is None:
-            raise Unsupported(f"this version has no {name}")
+            raise Lacks(f"this version has no {name}")
         for parameter in parameters:
             if parameter not in inspect.signature(found).parameters:
-                raise Unsupported(f"in this version, {name} takes no {parameter}")
+                raise Lacks(f"in this version, {name} takes no {parameter}")

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from icetrial_adapter.script import Refused, Script, Unsupported
+from icetrial_adapter.script import Lacks, Refused, Script, Unsupported
 
 type Json = dict[str, Any]
 type Rows = list[list[str | None]]
@@ -39,6 +39,8 @@ def answer(call: Reader | Writer, table: Json, argument: Json) -> Json:
         out = {"status": "ok"} if rows is None else {"status": "ok", "rows": rows}
     except Refused as refusal:
         out = {"status": "refused", "class": refusal.name, "message": str(refusal)}
+    except Lacks as reason:
+        out = {"status": "unsupported", "class": "engine", "message": str(reason)}
     except Unsupported as reason:
         out = {"status": "unsupported", "message": str(reason)}
     except Exception as error:
@@ -47,10 +49,19 @@ def answer(call: Reader | Writer, table: Json, argument: Json) -> Json:
     return out | {"statement": script.text()}
 
 
-def serve(engine: str, version: str, read: Reader, write: Writer | None = None, hash_: str = "", can: Sequence[str] = ()) -> None:
+def serve(
+    engine: str,
+    version: str,
+    read: Reader,
+    write: Writer | None = None,
+    hash_: str = "",
+    can: Sequence[str] = (),
+    lacks: Sequence[str] = (),
+) -> None:
     """Answer requests for ever, each on a thread of its own. Name a hash only if read answers buckets."""
     settings()  # Faulty settings stop the start, rather than every request.
     authorization = ("Bearer " + os.environ["ICETRIAL_TOKEN"]).encode()
+    info = {"protocol": 1, "engine": engine, "version": version, "hash": hash_, "can": list(can), "lacks": list(lacks)}
 
     def read_only(script: Script, table: Json, op: Json) -> None:
         raise Unsupported(f"{engine} takes part as a reader only")
@@ -60,7 +71,7 @@ def serve(engine: str, version: str, read: Reader, write: Writer | None = None, 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             if self.admit(["/v1/info"]):
-                self.reply(200, {"protocol": 1, "engine": engine, "version": version, "hash": hash_, "can": list(can)})
+                self.reply(200, info)
 
         def do_POST(self) -> None:
             # Read before any refusal: closing with data unread would reset the connection.
