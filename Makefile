@@ -52,10 +52,11 @@ nightly: build
 	bin/icetrial prepare --runtime process
 	go test -tags $(TAGS) -count=1 -p 1 -timeout 3h ./...
 
-# One part of nightly: no team that would meet a known fault gets GO. Each shard takes some of the engine versions.
+# One part of nightly: no team that would meet a known fault gets GO, and no random history contradicts a random team's GO.
+# Each shard takes some of the engine versions, and some of the teams.
 SHARD ?= 1/1
 closure:
-	go test -tags $(TAGS) -count=1 -timeout 2h -run NoKnownFaultGetsGo ./internal/rehearsal -shard "$(SHARD)"
+	go test -tags $(TAGS) -count=1 -timeout 2h -run 'NoKnownFaultGetsGo|NoRandomHistory' ./internal/rehearsal -shard "$(SHARD)"
 
 # One older version or one catalog, as the nightly workflow runs it: make shard SHARD=hive
 shard:

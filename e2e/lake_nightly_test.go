@@ -17,6 +17,8 @@ import (
 
 	"github.com/icetrial/icetrial/harness"
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/evidence"
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/fleet/watch"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -79,7 +81,7 @@ consumers: [{name: etl, engine: spark, does: [read, insert, delete]}]
 	o.shell(0, "icetrial survey 'my inventory.yaml' --out survey")
 	o.shell(0, "icetrial rehearse 'my inventory.yaml' --runtime process --survey survey --wave 2 --out evidence")
 	o.shell(3, "icetrial confirm evidence --inventory 'my inventory.yaml'")
-	v, err := verdict.Read(filepath.Join(o.dir, "evidence"))
+	v, err := evidence.ReadVerdict(filepath.Join(o.dir, "evidence"))
 	must(t, err)
 	for i, approved := range v.Tables {
 		// The runbook has the approval checked once, before the first table.
@@ -194,10 +196,10 @@ upgrade-by: etl
 	o.shell(1, "icetrial merge one two --out whole")
 	o.shell(1, "icetrial verify whole --inventory inventory.yaml")
 	o.shell(0, "icetrial verify whole --inventory inventory.yaml --table sales.plain_4")
-	v, err := verdict.Read(filepath.Join(o.dir, "whole"))
+	v, err := evidence.ReadVerdict(filepath.Join(o.dir, "whole"))
 	must(t, err)
-	if v.Tally() != "5 tables: 3 GO, 1 NO-GO and 1 INCOMPLETE" {
-		t.Error(v.Tally())
+	if explain.Tally(v) != "5 tables: 3 GO, 1 NO-GO and 1 INCOMPLETE" {
+		t.Error(explain.Tally(v))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/results"
@@ -120,7 +121,7 @@ func TestTheFirstVerdictInDocker(t *testing.T) {
 	r.dir = filepath.Dir(found[0])
 	stored, err := results.Read(r.dir)
 	must(t, err)
-	v, err := verdict.Read(r.dir)
+	v, err := evidence.ReadVerdict(r.dir)
 	must(t, err)
 	if stored.Run.Runtime != "docker" || v.Verdict != verdict.Go {
 		t.Errorf("%s in %s", v.Verdict, stored.Run.Runtime)

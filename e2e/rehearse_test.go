@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -72,7 +73,7 @@ func rehearse(t *testing.T, status int, inventory string, args ...string) rehear
 			)...),
 		status,
 	)
-	v, err := verdict.Read(r.dir)
+	v, err := evidence.ReadVerdict(r.dir)
 	must(t, err)
 	return rehearsed{v, r}
 }

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/icetrial/icetrial/fixtures"
+	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -59,7 +61,7 @@ func measureRehearsal(b *testing.B, file, out string) {
 	peak, own := watchMemory(cmd.Process.Pid), make(chan time.Duration, 1)
 	go func() { own <- ownCPU(cmd.Process.Pid) }()
 	_ = cmd.Wait() // the verdict says more
-	v, err := verdict.Read(out)
+	v, err := evidence.ReadVerdict(out)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -109,4 +111,16 @@ func watchMemory(pid int) <-chan float64 {
 		}
 	}()
 	return peak
+}
+
+// BenchmarkElevenOperations times the rehearsal of a small table for two engines.
+func BenchmarkElevenOperations(b *testing.B) {
+	source, running := teamLake(b, fixtures.Files(), "spark", "trino")
+	for _, p := range running.Participants {
+		must(b, running.Service(p.ID()).Kill())
+	}
+	file := saved(b, "inventory.yaml", source+inCorpus(b, "eleven-operations"))
+	for b.Loop() {
+		measureRehearsal(b, file, filepath.Join(b.TempDir(), "evidence"))
+	}
 }

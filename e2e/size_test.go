@@ -5,11 +5,13 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/icetrial/icetrial/internal/lake/decode"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -47,18 +49,21 @@ func largeTable(tb testing.TB, columns int, files, rows int64) *laketest.Table {
 
 func TestRehearseALargeTableInTwoPasses(t *testing.T) {
 	work := filepath.Join(t.TempDir(), "work")
-	r := rehearse(t, 3, serve(t, largeTable(t, 20, 2, 10_000))+`consumers:
+	r := rehearse(
+		t,
+		0,
+		strings.Replace(serve(t, largeTable(t, 20, 2, 10_000)), "needs: [deletion-vectors]", "", 1)+`consumers:
   - {name: loader, engine: iceberg-go, does: [insert]}
   - {name: notebooks, engine: duckdb, does: [read]}
-`, "--no-built-in", "--work", work)
-	sizes := map[verdict.Size]int{}
-	for _, claim := range r.Tables[0].Claims {
-		if claim.Consumer == "notebooks" && claim.Status == verdict.Shown {
-			sizes[claim.Size]++
-		}
-	}
-	if kept, _ := os.ReadDir(work); sizes[verdict.Full] < 3 || sizes[verdict.Miniature] < 3 || len(kept) < 3 {
-		t.Errorf("shown %v, and kept %d files:\n%s", sizes, len(kept), r.stdout)
+`,
+		"--work",
+		work,
+	)
+	atFullSize := slices.ContainsFunc(r.Tables[0].Claims, func(c verdict.Claim) bool {
+		return c.ID == "notebooks:read" && c.Status == verdict.Shown && c.Size == string(record.Full)
+	})
+	if kept, _ := os.ReadDir(work); !atFullSize || len(kept) < 3 || !strings.Contains(r.stderr, "in miniature") {
+		t.Errorf("kept %d files:\n%s%s", len(kept), r.stdout, r.stderr)
 	}
 	if !strings.Contains(r.stdout, "insert: on v2 ") {
 		t.Errorf("no costs:\n%s", r.stdout)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -18,7 +19,7 @@ func verdictFor(t *testing.T, status int, source, table, consumer string) *verdi
 	file := saved(t, "inventory.yaml", fmt.Sprintf(format, source, table, consumer))
 	r := finish(t, command(t, "rehearse", file, "--runtime=process", "--out", t.TempDir()), status)
 	t.Log(r.stdout)
-	v, err := verdict.Read(r.dir)
+	v, err := evidence.ReadVerdict(r.dir)
 	must(t, err)
 	return v
 }

@@ -22,20 +22,27 @@ type layer struct {
 
 var layers = []layer{
 	{"base", ". harness docker scenarios fixtures vocab prose fileformat yamlfile config secret progress " +
-		"column fingerprint sqljob", ""},
-	{"record", "history", ""},
+		"column fingerprint sqljob values", ""},
+	{"history", "history", ""},
 	{"planning", "scenario model plan", ""},
 	{"tables", "store catalog lake audit rehearsal/inventory", ""},
+	{"team", "state team", "planning tables"},
 	{"services", "stack", "tables"},
-	{"trial", "trial", "record planning tables services"},
-	{"judging", "judge known results", "record"},
+	{"trial", "trial", "history planning tables services"},
+	{"judging", "judge known results", "history"},
 	{"hosted", "hosted", "tables judging"},
 	{"engines", "engines", "services hosted"},
-	{"pipeline", "pipeline fuzz", "record planning tables services trial judging engines"},
-	{"verdict", "verdict evidence", "record planning tables judging hosted"},
-	{"rehearsal", "rehearsal", "record planning tables services trial judging hosted engines pipeline verdict"},
-	{"fleet", "fleet", "tables services judging hosted engines pipeline verdict rehearsal"},
-	{"reports", "report", "record tables judging hosted verdict fleet"},
+	{"pipeline", "pipeline fuzz", "history planning tables services trial judging engines"},
+	{"verdict", "verdict", "history tables team judging"},
+	{"evidence", "record observe explain evidence", "history planning tables team judging hosted verdict"},
+	{"search", "search", "planning tables team trial evidence"},
+	{
+		"rehearsal",
+		"rehearsal",
+		"history planning tables team services trial judging hosted engines pipeline verdict evidence search",
+	},
+	{"fleet", "fleet", "tables team services judging hosted engines pipeline verdict evidence rehearsal"},
+	{"reports", "report", "history tables judging hosted verdict evidence fleet"},
 	{"commands", "cmd e2e schemas", "*"},
 }
 
@@ -125,7 +132,7 @@ func TestTheLayersRunOneWay(t *testing.T) {
 		}
 		earlier = append(earlier, l.name)
 	}
-	for _, pair := range []string{"history results", "trial judge", "judge lake", "hosted/probe rehearsal", "rehearsal/source stack"} {
+	for _, pair := range []string{"history results", "trial judge", "judge lake", "hosted/probe rehearsal", "search known", "team known", "rehearsal/source stack"} {
 		if from, to, _ := strings.Cut(pair, " "); allowed(from, to) {
 			t.Errorf("%s may import %s", from, to)
 		}

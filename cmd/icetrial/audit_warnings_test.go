@@ -1,11 +1,16 @@
 package main
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
+	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -129,7 +134,7 @@ func TestANewStateTakesTheTablesPastFromTheEvidence(t *testing.T) {
 		text   string
 	}{"go": {statusCannotSay, "expired before the first audit"}, "no-go": {statusFindings, "has a GO"}} {
 		l, dir := newTestLake(t), filepath.Join(unpacked, folder)
-		approved, err := verdict.Read(dir)
+		approved, err := evidence.ReadVerdict(dir)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -145,4 +150,34 @@ func TestANewStateTakesTheTablesPastFromTheEvidence(t *testing.T) {
 		writeProbeFile(t, filepath.Join(dir, verdict.FileName), "{}")
 		wantOutput(t, statusBadInput, append(args, "--evidence", dir), verdict.FileName, "!is not a verdict")
 	}
+}
+
+func TestAGoCoversOnlyWhatItsSearchReached(t *testing.T) {
+	w := newWatched(t, watchedTeam)
+	approve := func(explored ...string) []string {
+		table := verdict.Table{
+			Name:          "sales.orders",
+			Verdict:       verdict.Go,
+			UUID:          w.Meta["table-uuid"].(string),
+			FormatVersion: 3,
+		}
+		table.Consumers = []verdict.Consumer{{Name: "cleanup", Engine: "trino@483", Does: []string{"expire-snapshots"}}}
+		for _, name := range append(explored, "copy-on-write", "long-columns", "string-columns", "data-files", "deletion-vectors") {
+			table.Explored = append(table.Explored, state.Feature{Name: name, By: "spark"})
+		}
+		dir := t.TempDir()
+		stored, err := json.Marshal(
+			verdict.Verdict{Format: verdict.Format, Verdict: verdict.Go, Tables: []verdict.Table{table}},
+		)
+		if err := errors.Join(err, evidence.Seal(dir, map[string][]byte{verdict.FileName: stored}, nil)); err != nil {
+			t.Fatal(err)
+		}
+		return append(slices.Clone(w.args), "--evidence", dir)
+	}
+	wantOutput(t, statusOK, approve(), "!warning")
+	a, b := w.Data(rowsFrom(20, 2)...), w.Data(rowsFrom(30, 2)...)
+	w.Commit(signedBy("spark@4.1.2", "append", a, b))
+	w.Commit(signedBy("spark@4.1.2", "delete", w.Vectors(laketest.PuffinEdits{}, a.At(0), b.At(0))...))
+	wantOutput(t, statusFindings, approve(), "now has shared-puffins", "expiry-loses-puffin")
+	wantOutput(t, statusOK, approve("shared-puffins"), "!warning")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/fleet/confirm"
 	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/example"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -94,10 +95,10 @@ func (r *realTable) wantConfirmation(answer confirm.Answer, check, text string) 
 		Conditions: append([]verdict.Condition{{ID: verdict.Paused}}, r.conditions...),
 	}
 	got, err := q.Do(r.t.Context(), &evidence.Verified{
-		Record: &verdict.Record{
-			Format:    verdict.RecordFormat,
+		Record: &record.Record{
+			Format:    record.Format,
 			Inventory: r.team,
-			Tables:    []*verdict.Facts{{Name: r.name}},
+			Tables:    []*record.Facts{{Name: r.name}},
 		},
 		Verdict: &verdict.Verdict{Tables: []verdict.Table{approved}},
 	})

@@ -26,7 +26,12 @@ a history, another engine takes that step.`,
 	flags.DurationVar(&f.Duration, "duration", 10*time.Minute, "how long to search and shrink, once the engines are up")
 	flags.BoolVar(&f.Strict, "strict", false, "ignore the known failures, and so find them again")
 	flags.StringVar(&f.Until, "until", "", "stop early at the first failure with this `OUTCOME`")
-	like := flags.String("like", "", "keep to the tables' shapes, the engines and the operations of this `INVENTORY`")
+	flags.BoolVar(&f.NewInV3, "new-in-v3", false, "report only errors and harm that the table would not have on v2")
+	like := flags.String(
+		"like",
+		"",
+		"keep to the tables' shapes, the engines, the operations and the runbook of this `INVENTORY`",
+	)
 	cmd.MarkFlagsMutuallyExclusive("like", "engine")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		choice := stack.ServiceChoice

@@ -31,6 +31,7 @@ only read, and no engine learns its address or keys.
 Exit status: 0 GO; 1 NO-GO; 2 bad input; 3 INCOMPLETE.`,
 		Example: `  icetrial rehearse inventory.yaml --dry-run
   icetrial rehearse inventory.yaml --out evidence --sign ~/.ssh/id_ed25519
+  icetrial rehearse inventory.yaml --from evidence --out waived
   icetrial rehearse inventory.yaml --survey survey --wave 1 --shard 1/2 --out one`,
 		Args: cobra.ExactArgs(1),
 	}
@@ -44,7 +45,7 @@ Exit status: 0 GO; 1 NO-GO; 2 bad input; 3 INCOMPLETE.`,
 		false,
 		"keep the tables' values, error messages and engine logs in the evidence",
 	)
-	flags.BoolVar(&request.NoBuiltIn, "no-built-in", false, "leave the built-in scenarios out, which rules GO out")
+	flags.BoolVar(&request.NoBuiltIn, "no-built-in", false, "make each operation only once, which rules GO out")
 	flags.StringVar(
 		&request.Work,
 		"work",
@@ -55,7 +56,9 @@ Exit status: 0 GO; 1 NO-GO; 2 bad input; 3 INCOMPLETE.`,
 	flags.IntVar(&request.Wave, "wave", 0, "take only the tables of wave `N` of a survey")
 	flags.StringVar(&request.Survey, "survey", "", "the survey's `DIR`, for --wave (default: survey the tables now)")
 	flags.StringVar(&request.Shard, "shard", "", "take only part `I/N` of the tables; merge joins the parts")
+	flags.StringVar(&request.From, "from", "", "take over what the evidence in `DIR` has seen, and run only the rest")
 	flags.BoolVar(&request.Resume, "resume", false, "finish the interrupted rehearsal in --out")
+	cmd.MarkFlagsMutuallyExclusive("from", "resume")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request.Inventory, request.Services, request.Options = args[0], stack.ServiceChoice, *options
 		return rehearse(cmd, request)
@@ -83,8 +86,9 @@ func rehearse(cmd *cobra.Command, request *rehearsal.Request) (err error) {
 	}
 	defer prepared.Close()
 	if request.DryRun {
-		outline := text.Outline{Record: prepared.Record, Engines: prepared.Engines(), Cases: prepared.Cases}
-		outline.Estimate = prepared.Estimate().String()
+		outline := text.Outline{Record: prepared.Record, Engines: prepared.Engines()}
+		estimate := prepared.Estimate()
+		outline.Estimate, outline.Moves = estimate.String(), estimate.Moves
 		for _, s := range prepared.Subjects {
 			outline.Copies = append(outline.Copies, s.Outline())
 		}

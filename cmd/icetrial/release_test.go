@@ -159,7 +159,7 @@ func TestAllThatTheFirstReleaseStoredOpensWhole(t *testing.T) {
 	data, err := os.ReadFile(first + "audit.json")
 	wantWhole(t, first+"audit.json", &audited, errors.Join(err, json.Unmarshal(data, &audited)))
 
-	decided, err := verdict.Read(first + "evidence")
+	decided, err := evidence.ReadVerdict(first + "evidence")
 	wantWhole(t, first+"evidence/verdict.json", decided, err)
 	stored, err = results.Read(first + "evidence")
 	wantWhole(t, first+"evidence/results.json", stored, err)
@@ -221,7 +221,7 @@ consumers: [{name: notebooks, engine: iceberg-go, does: [read]}]
 
 func TestConfirmAndAuditUseReleasedEvidence(t *testing.T) {
 	unpacked, l := releasedEvidence(t), newTestLake(t)
-	approved, err := verdict.Read(filepath.Join(unpacked, "go"))
+	approved, err := evidence.ReadVerdict(filepath.Join(unpacked, "go"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -213,3 +213,28 @@ consumers: [{name: etl, engine: spark, does: [insert, delete]}, {name: job, engi
 		}
 	}
 }
+
+func TestASurveyBlocksNoTableForARiskThatItHasToday(t *testing.T) {
+	l := newTestLake(t)
+	table := l.add("sales.orders", 2)
+	table.SetSchema(append(table.Fields(), table.Field("token uuid"))...)
+	table.Save()
+	// Spark's filter on a uuid misses rows on v2 too.
+	args := []string{
+		"survey",
+		l.inventory("tables: [sales.orders]\nconsumers: [{name: bi, engine: spark, does: [read, insert]}]"),
+		"--out",
+	}
+	wantOutput(t, statusOK, append(args, t.TempDir()), "!uuid-filter", "!1 blocked")
+}
+
+func TestAMergeThatLeavesEqualityDeletesCountsForAHostedLimit(t *testing.T) {
+	l := newTestLake(t)
+	l.withDeletes("sales.orders", 1)
+	const team = `tables: [sales.orders]
+retired: [spark]
+consumers: [{name: etl, engine: %s, does: [merge]}, {name: bi, engine: snowflake, does: [read]}]`
+	for engine, want := range map[string]string{"flink": "equality", "spark": "!equality"} {
+		wantOutput(t, statusOK, []string{"rehearse", l.inventory(fmt.Sprintf(team, engine)), "--dry-run"}, want)
+	}
+}

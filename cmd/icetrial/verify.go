@@ -13,6 +13,7 @@ import (
 	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/fleet/confirm"
 	"github.com/icetrial/icetrial/internal/pipeline"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/report/fleetreport"
@@ -120,18 +121,18 @@ func (f *verifyFlags) verifyApproval(cmd *cobra.Command, dir string, trusted []s
 		return err
 	}
 	if v.Outdated {
-		return cmp.Or(text.Verified(cmd.OutOrStdout(), v, verdict.Standing{}), exitWith(statusCannotSay))
+		return cmp.Or(text.Verified(cmd.OutOrStdout(), v, evidence.Standing{}), exitWith(statusCannotSay))
 	}
 	if len(f.tables) > 0 {
-		v.Record, v.Verdict = verdict.Only(v.Record, v.Verdict, f.wants)
+		v.Record, v.Verdict = evidence.Only(v.Record, v.Verdict, f.wants)
 	}
-	var today func() (*verdict.Record, error)
+	var today func() (*record.Record, error)
 	if f.inventory != "" {
-		today = func() (*verdict.Record, error) {
+		today = func() (*record.Record, error) {
 			return rehearsal.Today(cmd.Context(), cmd.ErrOrStderr(), f.inventory, f.stack.ServiceChoice, v.Record)
 		}
 	}
-	standing, err := verdict.Stands(v.Record, v.Verdict, time.Now(), today)
+	standing, err := evidence.Stands(v.Record, v.Verdict, time.Now(), today)
 	if err != nil {
 		return err
 	}

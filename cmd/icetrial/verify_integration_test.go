@@ -12,6 +12,7 @@ import (
 
 	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -65,7 +66,7 @@ waivers: [{for: catalog, name: Platform team, reason: It is a test's., expires: 
 				{verdict.FileName, `"no-go"`, `"go"`},
 				{evidence.SummaryFile, "NO-GO", "GO"},
 				{history.FileName, `"pyiceberg@`, `"other@`},
-				{verdict.RecordFile, `"flink"`, `"trino"`},
+				{record.FileName, `"flink"`, `"trino"`},
 			} {
 				args := []string{"verify", forged(t, dir, edit[0], edit[1], edit[2]), "--table", "s.good"}
 				wantOutput(t, statusFindings, args, "does not hold")
@@ -80,8 +81,42 @@ waivers: [{for: catalog, name: Platform team, reason: It is a test's., expires: 
 		older := forged(t, dir, verdict.FileName, `"rules"`, `"unread"`)
 		wantOutput(t, statusCannotSay, []string{"verify", older, "--table", "s.good"}, "needs a new rehearsal")
 	})
+	t.Run("decided again", func(t *testing.T) {
+		again := func(status int, team string, texts ...string) string {
+			out := filepath.Join(t.TempDir(), "evidence")
+			wantOutput(
+				t,
+				status,
+				[]string{"rehearse", l.inventory(team), "--runtime=process", "--from", dir, "--out", out},
+				texts...)
+			return out
+		}
+		retired := strings.Replace(team, "[trino]", "[trino, flink]", 1)
+		out := again(statusFindings, retired, "s.stray: GO", "s.bad: NO-GO", "!starting")
+		wantOutput(t, statusOK, []string{"verify", out, "--table", "s.stray"}, "over from earlier evidence")
+		again(statusFindings, team[:strings.Index(team, "waivers")], "s.good: INCOMPLETE", "!starting")
+		reader := strings.Replace(retired, "waivers", "  - {name: bi, engine: iceberg-go, does: [read]}\nwaivers", 1)
+		dir := again(statusFindings, reader, "bi is new", "s.good: GO", "This takes 0 moves")
+		second := strings.Replace(reader, "waivers", "  - {name: ml, engine: pyiceberg, does: [read]}\nwaivers", 1)
+		args := []string{
+			"rehearse",
+			l.inventory(second),
+			"--runtime=process",
+			"--from",
+			dir,
+			"--out",
+			filepath.Join(t.TempDir(), "more"),
+		}
+		wantOutput(t, statusFindings, args, "ml is new", "s.good: GO", "!This takes 0 moves")
+		wantOutput(
+			t,
+			statusBadInput,
+			[]string{"rehearse", l.inventory(second), "--resume", "--out", dir},
+			"inventories or engines differ",
+		)
+	})
 	t.Run("on the day", func(t *testing.T) {
-		today := verify("--table", "s.good", "--inventory", file)
+		today := verify("--table", "s.good", "--inventory", l.inventory(team))
 		good := l.tables["s.good"]
 		good.Commit(signedBy("iceberg-go@0.7.0", "append", good.Data(rowsFrom(20, 2)...)))
 		l.tables["s.stray"].Upgrade()

@@ -7,6 +7,6 @@ order: 3
 inputs: [adapter]
 uses: [go]
 ready: {http: /v1/info}
-sets-up: [promoted-dates]
+sets-up: [deletion-vectors, promoted-dates]
 # Its deletion vectors, and the snapshots that add them, carry no name.
 signatures: [UUID-deletes.puffin]

@@ -8,5 +8,4 @@ inputs: [adapter]
 uses: [go]
 catalogs: [hive, glue, sql]
 ready: {http: /v1/info}
-sets-up: [equality-delete]
 signatures: [Apache Iceberg Go, parquet-go version]

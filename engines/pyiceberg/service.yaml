@@ -7,5 +7,4 @@ order: 4
 uses: [python]
 catalogs: [hive, glue, sql]
 ready: {http: /v1/info}
-sets-up: [fixed-column]
 signatures: [parquet-cpp-arrow version]

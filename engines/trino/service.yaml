@@ -8,5 +8,5 @@ inputs: [pom.xml, Launcher.java, Warmup.java, jvm.args]
 uses: [java]
 catalogs: [hive, glue, sql]
 ready: {http: /v1/info, contains: '"starting":false'}
-sets-up: [default-values, time, timestamp_ns, timestamptz_ns, uuid-column, keeps-running]
+sets-up: [deletion-vectors]
 delete-by-row-id: 'DELETE FROM iceberg."{namespace}"."{table}" WHERE "$row_id" IN ({ids})'

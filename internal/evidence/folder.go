@@ -9,6 +9,7 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -27,7 +28,7 @@ type Pages func(*verdict.Verdict, *results.Results, *history.History) (map[strin
 // Write decides a rehearsal and seals its folder. columns are those of all its tables, and signer may be nil.
 // It decides from the stored bytes, exactly as Verify will.
 func Write(
-	dir string, rec *verdict.Record, h *history.History, columns []table.Column, pages Pages, signer ssh.Signer,
+	dir string, rec *record.Record, h *history.History, columns []table.Column, pages Pages, signer ssh.Signer,
 ) (*verdict.Verdict, error) {
 	if err := withhold(rec, h, columns); err != nil {
 		return nil, err
@@ -37,14 +38,14 @@ func Write(
 	if err = errors.Join(err, h.Encode(&recorded)); err != nil {
 		return nil, err
 	}
-	if rec, err = verdict.DecodeRecord(facts); err != nil {
+	if rec, err = record.Decode(facts); err != nil {
 		return nil, err
 	}
 	v, files, err := derive(rec, recorded.Bytes(), pages)
 	if err != nil {
 		return nil, err
 	}
-	files[verdict.RecordFile], files[history.FileName] = facts, recorded.Bytes()
+	files[record.FileName], files[history.FileName] = facts, recorded.Bytes()
 	if err := Seal(dir, files, signer); err != nil {
 		return nil, err
 	}
@@ -56,18 +57,18 @@ type buffer struct{ bytes.Buffer }
 func (*buffer) Close() error { return nil }
 
 // derive is the one way from the two recorded files to all the others.
-func derive(rec *verdict.Record, recorded []byte, pages Pages) (*verdict.Verdict, map[string][]byte, error) {
+func derive(rec *record.Record, recorded []byte, pages Pages) (*verdict.Verdict, map[string][]byte, error) {
 	h, err := history.Decode(bytes.NewReader(recorded))
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", history.FileName, err)
 	}
-	v, r := verdict.Decide(rec, h)
+	v, r := Decide(rec, h)
 	files, err := pages(v, r, h)
 	if err != nil {
 		return nil, nil, err
 	}
 	var judged bytes.Buffer
-	files[verdict.FileName], err = v.Encode()
+	files[verdict.FileName], err = encodeVerdict(v)
 	err = errors.Join(err, r.Encode(&judged))
 	files[results.FileName] = judged.Bytes()
 	return v, files, err

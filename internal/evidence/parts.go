@@ -11,6 +11,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -28,7 +29,7 @@ func Parts(dir string) (folders []string) {
 	for n := 1; exists(PartFolder(dir, n), Manifest); n++ {
 		folders = append(folders, PartFolder(dir, n))
 	}
-	if exists(dir, verdict.RecordFile) {
+	if exists(dir, record.FileName) {
 		return []string{dir}
 	}
 	return folders
@@ -40,7 +41,7 @@ func Reopen(dir string) (next string, err error) {
 	if err != nil {
 		return "", err
 	}
-	single := exists(dir, verdict.RecordFile)
+	single := exists(dir, record.FileName)
 	if single {
 		err = os.MkdirAll(PartFolder(dir, 1), 0o755)
 	}
@@ -91,7 +92,7 @@ func Join(dir string, pages Pages, signer ssh.Signer) (*verdict.Verdict, error) 
 }
 
 // OpenParts checks the seal of each part of a folder, and returns their joined record.
-func OpenParts(dir string) (*verdict.Record, error) {
+func OpenParts(dir string) (*record.Record, error) {
 	if len(Parts(dir)) == 0 {
 		return nil, fmt.Errorf("%s %w", dir, ErrNotEvidence)
 	}
@@ -104,8 +105,8 @@ func deriveJoined(
 	dirs []string,
 	folder string,
 	pages Pages,
-) (*verdict.Record, *verdict.Verdict, map[string][]byte, error) {
-	var parts []verdict.Part
+) (*record.Record, *verdict.Verdict, map[string][]byte, error) {
+	var parts []part
 	judged := &results.Results{}
 	for _, dir := range dirs {
 		_, sealErr := Check(dir)
@@ -115,13 +116,13 @@ func deriveJoined(
 			return nil, nil, nil, fmt.Errorf("%s: %w", dir, err)
 		}
 		rec.Folder = folder
-		v, r := verdict.Decide(rec, h)
-		parts, judged.Cells = append(parts, verdict.Part{Record: rec, Verdict: v}), append(judged.Cells, r.Cells...)
+		v, r := Decide(rec, h)
+		parts, judged.Cells = append(parts, part{Record: rec, Verdict: v}), append(judged.Cells, r.Cells...)
 	}
 	if len(parts) == 0 {
 		return nil, nil, nil, errors.New("there is no part to join")
 	}
-	rec, v, err := verdict.Join(parts)
+	rec, v, err := join(parts)
 	if err != nil || pages == nil {
 		return rec, v, nil, err
 	}
@@ -130,6 +131,6 @@ func deriveJoined(
 		return nil, nil, nil, err
 	}
 	delete(files, StatementsFile) // each part has its own
-	files[verdict.FileName], err = v.Encode()
+	files[verdict.FileName], err = encodeVerdict(v)
 	return rec, v, files, err
 }

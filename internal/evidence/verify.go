@@ -13,6 +13,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -21,7 +22,7 @@ var ErrNotEvidence = errors.New("is not a folder of evidence; name the one that 
 
 // Verified is evidence that holds.
 type Verified struct {
-	Record *verdict.Record
+	Record *record.Record
 	// Verdict was reached again, unless it is Outdated.
 	Verdict *verdict.Verdict
 	// Outdated is set if older rules decided it. The verdict is then the stored one, and approves nothing today.
@@ -45,7 +46,7 @@ func Verify(dir string, trusted []ssh.PublicKey, version string, pages Pages) (*
 		return nil, fmt.Errorf(format, dir, rules, verdict.Rules)
 	}
 	v := &Verified{Signer: signer, Trusted: len(trusted) > 0}
-	stored, err := verdict.Read(dir)
+	stored, err := ReadVerdict(dir)
 	switch {
 	case err != nil:
 	case stored.Rules < verdict.Rules:
@@ -66,14 +67,14 @@ func rulesOf(dir string) int {
 		Rules int `json:"rules"`
 	}
 	data, _ := os.ReadFile(filepath.Join(dir, verdict.FileName))
-	_ = json.Unmarshal(data, &stored) // verdict.Read reports a file that is missing or broken
+	_ = json.Unmarshal(data, &stored) // ReadVerdict reports a file that is missing or broken
 	return stored.Rules
 }
 
 // CheckSeal is CheckSigner for a folder that may never have held evidence.
 func CheckSeal(dir string, trusted []ssh.PublicKey) (fingerprint string, err error) {
 	has := func(name string) bool { return exists(dir, name) }
-	if !slices.ContainsFunc([]string{Manifest, verdict.RecordFile, verdict.FileName}, has) {
+	if !slices.ContainsFunc([]string{Manifest, record.FileName, verdict.FileName}, has) {
 		return "", fmt.Errorf("%s %w", dir, ErrNotEvidence)
 	}
 	return CheckSigner(dir, trusted)
@@ -97,7 +98,7 @@ func CheckSigner(dir string, trusted []ssh.PublicKey) (fingerprint string, err e
 
 // derive decides the folder again, and returns the files that follow from its record.
 func (v *Verified) derive(dir string, stored *verdict.Verdict, pages Pages) (files map[string][]byte, err error) {
-	if exists(dir, partsFolder) && !exists(dir, verdict.RecordFile) {
+	if exists(dir, partsFolder) && !exists(dir, record.FileName) {
 		v.Record, v.Verdict, files, err = deriveJoined(Parts(dir), stored.Folder, pages)
 		return files, err
 	}

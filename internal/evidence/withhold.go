@@ -9,7 +9,7 @@ import (
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/known"
-	"github.com/icetrial/icetrial/internal/verdict"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
@@ -17,21 +17,19 @@ const withheld = "withheld, as it may hold the table's values; --values keeps it
 
 // withhold takes the tables' values out of a history, unless the record says to keep them. It keeps only what is known
 // to be free of them: counts, digests, rules, error classes and templates. Either way each event is judged alike.
-func withhold(rec *verdict.Record, h *history.History, columns []table.Column) error {
+func withhold(rec *record.Record, h *history.History, columns []table.Column) error {
 	entries, err := known.Decode(h.Header.Known)
 	if err != nil {
 		return err
 	}
-	namespace := h.Header.Run.Namespace()
-	names, madeUp := map[string]bool{"iceberg": true, namespace: true}, madeUpEvents(rec, h)
+	names, ofRunbook := map[string]bool{"iceberg": true}, runbookEvents(rec, h)
 	addNames(names, slices.Concat(columns, table.LineageColumns()))
 	for id, e := range h.Events {
-		if !madeUp[id] || slices.ContainsFunc(callsOf(e), mayQuoteLog) {
-			judge.DigestError(e, entries)
-		}
+		judge.DigestError(e, entries)
 		if !rec.Values {
-			withholdEvent(e, madeUp[id], func(name string) bool {
-				return names[name] || name == e.Table || name == namespace+"."+e.Table
+			withholdEvent(e, ofRunbook[id], func(name string) bool {
+				rest := history.Namespaces.ReplaceAllString(name, "")
+				return names[name] || name == e.Table || rest != name && (rest == "" || rest == "."+e.Table)
 			})
 		}
 	}
@@ -42,28 +40,25 @@ func withhold(rec *verdict.Record, h *history.History, columns []table.Column) e
 	return nil
 }
 
-// madeUpEvents returns those of the built-in scenarios, whose rows are nobody's.
-// An event that no case names may be of either sort.
-func madeUpEvents(rec *verdict.Record, h *history.History) map[int]bool {
-	madeUp := map[int]bool{}
-	for _, c := range h.Cases {
-		own := slices.ContainsFunc(
-			rec.Tables,
-			func(t *verdict.Facts) bool { return slices.Contains(t.Own, c.Scenario) },
-		)
-		for _, slot := range c.Slots {
-			ids := append([]int{slot.Event, slot.FirstTry}, slot.Aftermath...)
-			for _, replay := range []*history.Replay{slot.Control, slot.Rerun} {
-				if replay != nil {
-					ids = append(ids, replay.Event)
-				}
-			}
-			for _, id := range ids {
-				madeUp[id] = !own
+// runbookEvents returns the compactions that the runbook asks for. Unlike a consumer's, they have no filter.
+func runbookEvents(rec *record.Record, h *history.History) map[int]bool {
+	firstSteps, events := map[string]int{}, map[int]bool{}
+	for _, t := range rec.Tables {
+		for _, trial := range t.Search.Trials {
+			if m := trial.Move; m.Runbook && m.Need == "" && len(m.Meanwhile) == 0 &&
+				m.Operation == string(table.Compact) {
+				firstSteps[trial.Name] = trial.First
 			}
 		}
 	}
-	return madeUp
+	for _, c := range h.Cases {
+		for _, slot := range c.Slots {
+			if first, is := firstSteps[c.Scenario]; is && slot.Step >= first {
+				events[slot.Event] = true
+			}
+		}
+	}
+	return events
 }
 
 func callsOf(e *history.Event) (calls []*history.Call) {
@@ -76,11 +71,6 @@ func callsOf(e *history.Event) (calls []*history.Call) {
 	return calls
 }
 
-// mayQuoteLog reports whether a call's error may quote the engine's log, which tells of every table.
-func mayQuoteLog(call *history.Call) bool {
-	return call.Failure != nil && call.Failure.Kind != history.Refusal && call.Failure.Kind != history.Unsupported
-}
-
 func addNames(names map[string]bool, columns []table.Column) {
 	for _, c := range columns {
 		names[c.Name] = true
@@ -88,7 +78,7 @@ func addNames(names map[string]bool, columns []table.Column) {
 	}
 }
 
-func withholdEvent(e *history.Event, madeUp bool, isName func(string) bool) {
+func withholdEvent(e *history.Event, valueless bool, isName func(string) bool) {
 	texts := []*string{&e.Trouble, &e.Untested}
 	var diff *history.Diff
 	if w := e.Write; w != nil {
@@ -98,15 +88,12 @@ func withholdEvent(e *history.Event, madeUp bool, isName func(string) bool) {
 		diff = e.Read.Diff
 	}
 	for _, call := range callsOf(e) {
-		if call.Failure != nil && !madeUp || mayQuoteLog(call) {
+		if call.Failure != nil {
 			call.Failure.Message = ""
 		}
-		if !madeUp && !slices.Contains(valueFree, table.OpKind(e.Operation)) {
+		if !valueless && !slices.Contains(valueFree, table.OpKind(e.Operation)) {
 			call.Statement = template(call.Statement, isName)
 		}
-	}
-	if madeUp {
-		return
 	}
 	for _, text := range texts {
 		if *text != "" {
@@ -131,7 +118,6 @@ func withholdEvent(e *history.Event, madeUp bool, isName func(string) bool) {
 var valueFree = []table.OpKind{
 	table.Upgrade,
 	table.SetProperties,
-	table.Compact,
 	table.RewriteDeletes,
 	table.RewriteManifests,
 	table.ExpireSnapshots,

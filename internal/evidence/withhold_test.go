@@ -9,8 +9,8 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/results"
-	"github.com/icetrial/icetrial/internal/verdict"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
@@ -37,19 +37,22 @@ func TestWithholdingLeavesNoValueAndTheSameOutcomes(t *testing.T) {
 			},
 		}},
 		2: {Operation: "read", Read: failedRead(history.Died, secret)},
-		3: {Operation: "read", Read: failedRead(history.Refusal, "made up")},
+		3: {Operation: "read", Read: failedRead(history.Refusal, secret)},
+		5: {
+			Operation: "compact",
+			Write:     &history.Write{Call: history.Call{Statement: "OPTIMIZE t WHERE name = '" + secret + "'"}},
+		},
 		4: {Trouble: secret, Untested: secret, Read: failedRead(history.Refusal, secret)},
 	}, Cases: []*history.Case{
 		{Scenario: "own", Slots: []history.Slot{{Step: 1, Event: 1}}},
-		{Scenario: "built-in", Slots: []history.Slot{{Step: 1, Event: 2}, {Step: 2, Event: 3}}},
+		{Scenario: "other", Slots: []history.Slot{{Step: 1, Event: 2}, {Step: 2, Event: 3}}},
 	}}
 	whole := judge.Run(h)
-	err := withhold(&verdict.Record{Tables: []*verdict.Facts{{Own: []string{"own"}}}}, h, nil)
+	err := withhold(&record.Record{Tables: []*record.Facts{{}}}, h, nil)
 	stored, _ := json.Marshal(
 		h,
 	)
-	if err != nil || bytes.Contains(stored, []byte(secret)) ||
-		!bytes.Contains(stored, []byte("made up")) {
+	if err != nil || bytes.Contains(stored, []byte(secret)) {
 		t.Errorf("%v: %s", err, stored)
 	}
 	same := func(a, b results.Cell) bool { return a.Outcome == b.Outcome && a.Symptom == b.Symptom }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/values"
 )
 
 // feature is one thing that a history can have, such as the type date.
@@ -63,7 +64,7 @@ func promotionName(from table.Kind, to string) string { return string(from) + " 
 
 func promotionNames() (names []string) {
 	for _, from := range table.Kinds() {
-		for _, to := range promotions[from] {
+		for _, to := range values.Promotions[from] {
 			names = append(names, promotionName(from, to))
 		}
 	}
@@ -72,7 +73,7 @@ func promotionNames() (names []string) {
 
 // typesWhere returns the names of the types that pass a test.
 func typesWhere(pass func(table.Type) bool) []string {
-	return slices.DeleteFunc(slices.Clone(types), func(name string) bool {
+	return slices.DeleteFunc(slices.Clone(values.Types), func(name string) bool {
 		t, _ := table.ParseType(name) // a test parses each
 		return !pass(t)
 	})
@@ -81,8 +82,14 @@ func typesWhere(pass func(table.Type) bool) []string {
 // String says how much of each sort was judged, and names the rest.
 func (c *Coverage) String() string {
 	all := map[string][]string{
-		anOperation: slices.Compact(slices.Sorted(slices.Values(operations))), aType: types, aProperty: properties,
-		aTransform: slices.Sorted(maps.Keys(transforms)), aPromotion: promotionNames(), aDefault: typesWhere(isOrdered),
+		anOperation: slices.Compact(
+			slices.Sorted(slices.Values(operations)),
+		),
+		aType:      values.Types,
+		aProperty:  properties,
+		aTransform: slices.Sorted(maps.Keys(transforms)),
+		aPromotion: promotionNames(),
+		aDefault:   typesWhere(isOrdered),
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "Judged steps covered %d pairs of an operation and a feature of the table.\n", len(c.pairs))

@@ -29,7 +29,9 @@ type Step struct {
 	// Engine is empty for set-up, and for a step that is no write.
 	Engine string
 
-	rows [][]cell
+	// ofRunbook is set on a step that a team makes only because of the upgrade.
+	ofRunbook bool
+	rows      [][]cell
 	// adds names the column that the step adds.
 	adds string
 	// parts is a race: the step that is held, and the one that lands meanwhile.
@@ -112,6 +114,11 @@ func (d Draft) spell(step Step, separator string) string {
 func (d Draft) Case() (plan.Case, error) {
 	s, err := scenario.Parse(d.Name, d.YAML())
 	_, roles := d.roles()
+	for i, step := range d.Steps {
+		if err == nil && step.ofRunbook && step.Operation != string(table.Insert) {
+			s.Steps[i].Control = &table.Op{}
+		}
+	}
 	return plan.Case{Scenario: s, Roles: roles}, err
 }
 

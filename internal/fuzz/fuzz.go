@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/icetrial/icetrial/harness"
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/results"
@@ -23,7 +24,9 @@ type Fuzzer struct {
 	// Known failures are not reported.
 	Known []known.Entry
 	// Like, if set, keeps the histories to a team's tables and work.
-	Like     *Like
+	Like *Like
+	// NewInV3 leaves out the failures that the table would have on v2 too, and broken rules that leave the rows right.
+	NewInV3  bool
 	Coverage Coverage
 	// SetAside counts, by engine and fault, the failures that were taken for a known fault by its trigger alone.
 	SetAside map[string]int
@@ -61,8 +64,13 @@ func (f *Fuzzer) Next(ctx context.Context, report func(Failure) error) error {
 	random := rand.New(rand.NewPCG(f.Seed, uint64(f.Histories))) //nolint:gosec // the point is to repeat
 	g := generator{Rand: random, coverage: &f.Coverage, like: f.Like}
 	g.pick = func(operation string, now situation) string { return f.pick(random, operation, now, nil) }
+	g.engine = func(name string) string {
+		return f.Trial.Participants[slices.IndexFunc(f.Trial.Participants, func(p harness.Participant) bool { return p.Name == name })].ID()
+	}
+	options := f.Trial
+	options.NeedsLineage = f.Like != nil && f.Like.Lineage
 	g.draft.Name = fmt.Sprintf("fuzz-%d-%d", f.Seed, f.Histories)
-	draft, cases, counted := g.history(), newRunner(f.Trial, f.Known), 0
+	draft, cases, counted := g.history(), newRunner(options, f.Known, f.NewInV3), 0
 	stoppers := map[string][]string{}
 	for try := range maxRetries + 1 {
 		c, err := draft.Case()
@@ -173,7 +181,9 @@ func (f *Fuzzer) newFailures(d Draft, ran []results.Cell) []results.Cell {
 	var cells []results.Cell
 	for _, cell := range ran {
 		key := cell.Engine + judge.Signature(&cell)
-		if !cell.Outcome.Fails() || cell.Known != "" || f.found[key] {
+		nobodys := cell.Operation == vocab.Read && !f.Like.reads(cell, d.Steps[cell.Step-1])
+		notNew := f.NewInV3 && (cell.OnV2 == cell.Outcome || cell.Outcome == results.Nonconforming)
+		if !cell.Outcome.Fails() || cell.Known != "" || f.found[key] || nobodys || notNew {
 			continue
 		}
 		if id := lookalike(f.Known, d, cell); id != "" {

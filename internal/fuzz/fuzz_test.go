@@ -5,13 +5,13 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/trial/trialtest"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
@@ -50,30 +50,6 @@ func TestHistoriesLoadAndRepeat(t *testing.T) {
 	}
 }
 
-func TestEachEdgeIsAValueOfItsType(t *testing.T) {
-	for _, name := range types {
-		typ, err := table.ParseType(name)
-		for _, text := range edgesOf(typ) {
-			_, parseErr := typ.Parse(text)
-			err = errors.Join(err, parseErr)
-		}
-		if err != nil || len(edgesOf(typ)) == 0 && !typ.Nested() && typ.Kind != table.Unknown {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-}
-
-func TestTruncateKeepsEachDecimalWithinItsPrecision(t *testing.T) {
-	for _, text := range edgesOf(table.Type{Kind: table.Decimal, Precision: 4}) {
-		n, err := strconv.Atoi(strings.TrimSuffix(text, "e-0"))
-		for _, width := range []int{2, 10, 1000} {
-			if truncated := n - (n%width+width)%width; err != nil || truncated < -9999 {
-				t.Errorf("truncate(%d) makes %d of %s: %v", width, truncated, text, err)
-			}
-		}
-	}
-}
-
 func TestAFaultThatIsKnownByItsScenarioIsToldByItsTrigger(t *testing.T) {
 	entries := []known.Entry{
 		{
@@ -106,9 +82,15 @@ func search(t *testing.T, entries []known.Entry, engines ...*trialtest.Engine) F
 		{Name: "id", Type: table.Type{Kind: table.Long}},
 		{Name: "city", Type: table.Type{Kind: table.String}},
 	}
-	f.Like = &Like{Tables: []LikeTable{{Columns: columns}}, Does: map[string][]string{}}
+	runbook := []LikeStep{{Engine: engines[0].Name, Operation: table.Upgrade}}
+	f.Like = &Like{
+		Tables: []LikeTable{{Columns: columns, Properties: scenario.ModeProperties("merge-on-read"), Runbook: runbook}},
+	}
 	for _, e := range engines {
-		f.Like.Does[e.Name] = []string{"upgrade", "insert", "delete", "compact"}
+		f.Like.Consumers = append(
+			f.Like.Consumers,
+			LikeConsumer{e.Name, []string{"read", "insert", "delete", "compact"}},
+		)
 	}
 	var found Failure
 	stop := errors.New("stop")

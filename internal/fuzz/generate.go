@@ -9,6 +9,7 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/values"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
@@ -19,6 +20,9 @@ type generator struct {
 	like     *Like
 	// pick chooses the engine for an operation, or returns "" if none may take it.
 	pick func(operation string, now situation) string
+	// engine returns the id of the engine with a name, and runbook is that of the team's table.
+	engine  func(name string) string
+	runbook []LikeStep
 
 	draft Draft
 	now   situation
@@ -45,7 +49,13 @@ func (g *generator) history() Draft {
 	g.create()
 	g.setUp("insert")
 	g.addSteps(1 + g.IntN(3))
-	g.setUp("upgrade")
+	if g.like == nil {
+		g.setUp("upgrade")
+	} else {
+		// A team has fewer operations to draw from, so its histories can be longer.
+		g.followRunbook()
+		g.addSteps(4 + g.IntN(8))
+	}
 	// The types and defaults that v3 adds come this way, and would otherwise be tried far less than the rest.
 	if g.IntN(3) > 0 {
 		g.addStep(string(table.AddColumn))
@@ -99,23 +109,22 @@ func (g *generator) createLike(t LikeTable, create Step) {
 		g.key.Name = "icetrial_id"
 		g.draft.Columns = append([]table.Column{g.key}, t.Columns...)
 	}
-	if (table.Type{Fields: t.Columns}).NeedsV3() {
-		create.Arguments = "format-version: 3, mode: merge-on-read"
+	create.Arguments, g.runbook = "format-version: 3", t.Runbook
+	if len(t.Runbook) > 0 && t.Runbook[0].Operation == table.Upgrade {
+		create.Arguments = "format-version: 2"
 	}
 	g.draft.PartitionBy = strings.Trim(
 		list(t.PartitionBy, func(f table.PartitionField) string { return quote(f.String()) }),
 		"[]",
 	)
-	for _, key := range slices.Sorted(maps.Keys(t.Properties)) {
-		g.draft.Properties = append(g.draft.Properties, quote(key)+": "+quote(t.Properties[key]))
-	}
+	g.draft.Properties = pairs(t.Properties)
 	g.add(create)
 }
 
 // newType draws a type that the format version allows.
 func (g *generator) newType(version int) (table.Type, string) {
 	for {
-		name := g.coverage.rarest(g.Rand, aType, types)
+		name := g.coverage.rarest(g.Rand, aType, values.Types)
 		if g.like != nil {
 			name = oneOf(g.Rand, g.draft.Columns).Type.String()
 		}
@@ -180,6 +189,9 @@ func (g *generator) addStep(operation string) {
 	switch kind := table.OpKind(operation); {
 	case kind == table.Tag, kind == table.Rollback:
 		// A mark is read with the schema of its snapshot, so that must be a new one.
+		if g.pick("insert", g.now) == "" {
+			return
+		}
 		g.setUp("insert")
 		if kind == table.Rollback {
 			g.add(Step{Operation: scenario.Mark, Arguments: "name: " + g.newName("m")})

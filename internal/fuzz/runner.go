@@ -21,9 +21,9 @@ type runner struct {
 	events map[int]*history.Event
 }
 
-func newRunner(options trial.Options, entries []known.Entry) *runner {
+func newRunner(options trial.Options, entries []known.Entry, controls bool) *runner {
 	r := &runner{Online: judge.Online{Known: entries}, events: map[int]*history.Event{}}
-	options.Judge, options.Recorder, options.NoControl, options.NoRerun = r, history.Discard(), true, true
+	options.Judge, options.Recorder, options.NoControl, options.NoRerun = r, history.Discard(), !controls, true
 	r.trial = trial.New(options)
 	return r
 }
@@ -36,7 +36,7 @@ func (r *runner) Effect(e *history.Event) history.Effect {
 	return r.Online.Effect(e)
 }
 
-// run returns the cells of the steps that ran, each judged alone.
+// run returns the cells of the steps that ran, each judged alone. OnV2 is set only if the control fails alike.
 func (r *runner) run(ctx context.Context, c plan.Case) ([]results.Cell, error) {
 	record, err := r.trial.Case(ctx, c)
 	if err != nil {
@@ -44,9 +44,17 @@ func (r *runner) run(ctx context.Context, c plan.Case) ([]results.Cell, error) {
 	}
 	var cells []results.Cell
 	for _, slot := range record.Slots {
-		if slot.Event != 0 {
-			cells = append(cells, r.Cell(record, slot, r.events[slot.Event]))
+		if slot.Event == 0 {
+			continue
 		}
+		cell := r.Cell(record, slot, r.events[slot.Event])
+		if cell.Event, cell.OnV2 = slot.Event, ""; slot.Control != nil {
+			cell.Control = slot.Control.Event
+		}
+		if judge.FailsToday(&history.History{Events: r.events}, &cell) {
+			cell.OnV2 = cell.Outcome
+		}
+		cells = append(cells, cell)
 	}
 	return cells, nil
 }

@@ -28,8 +28,9 @@ type Search struct {
 	// Strict ignores the known failures, and so finds them again.
 	Strict bool
 	// Until, if set, is the outcome whose first failure ends the search.
-	Until string
-	Like  *Like
+	Until   string
+	Like    *Like
+	NewInV3 bool
 }
 
 // Run searches, writes a scenario file for each new failure, and runs those once more with their v2 controls.
@@ -69,7 +70,7 @@ func (s Search) Run(
 	if rig.Unfit != "" {
 		return nil, errors.Join(errors.New(rig.Unfit), rig.Close())
 	}
-	f := &Fuzzer{Seed: s.Seed, Trial: rig.Trial, Known: rig.Known, Like: s.Like}
+	f := &Fuzzer{Seed: s.Seed, Trial: rig.Trial, Known: rig.Known, Like: s.Like, NewInV3: s.NewInV3}
 	cases, err := s.find(ctx, f, filepath.Join(o.Out, "scenarios"), status)
 	fmt.Fprintf(out, "Seed %d, up to history %d: %s judged, %d inconclusive.\n",
 		s.Seed, f.Histories, prose.Count(f.Judged, "cell"), f.Inconclusive)

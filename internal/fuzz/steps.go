@@ -26,7 +26,10 @@ func (g *generator) step(operation string) (s Step, ok bool) {
 			part, _ := g.step(oneOf(g.Rand, []string{"insert", "delete", "delete", "update", "merge", "compact"}))
 			s.parts = append(s.parts, part)
 		}
-		return s, s.parts[0].Engine != "" && s.parts[1].Engine != ""
+		// A team's runbook has one writer make the first commit alone.
+		paused := g.like != nil && g.now.states[vocab.RowIDsUnassigned]
+		return s, s.parts[0].Engine != "" && s.parts[1].Engine != "" && !paused &&
+			g.like.mayRace(s.parts[0], s.parts[1])
 	case vocab.Is(kind, vocab.ChangesRows):
 		ok = g.changeRows(&s)
 	case vocab.Is(kind, vocab.ChangesSchema):
@@ -91,7 +94,7 @@ func (g *generator) changeSchema(s *Step) bool {
 	switch table.OpKind(s.Operation) {
 	case table.AddColumn:
 		t, name := g.newType(g.now.Version)
-		withDefault := g.now.Version >= 3 && g.IntN(3) > 0
+		withDefault := g.now.Version >= 3 && g.IntN(3) > 0 && (g.like == nil || g.like.Defaults)
 		if withDefault && g.like == nil {
 			name = g.coverage.rarest(g.Rand, aDefault, typesWhere(isOrdered))
 			t, _ = table.ParseType(name) // a test parses each
@@ -130,7 +133,8 @@ func (g *generator) widen(s *Step) bool {
 	from := table.Kind(kind)
 	needsV3 := from == table.Date || from == table.Unknown
 	// The format forbids a promotion that would change a partition's value, which the model does not follow.
-	if needsV3 && g.now.Version < 3 || from == table.Date && g.now.states[vocab.PartitionedBy(from)] {
+	if needsV3 && (g.now.Version < 3 || g.like != nil) ||
+		from == table.Date && g.now.states[vocab.PartitionedBy(from)] {
 		return false
 	}
 	wide, _ := table.ParseType(to) // the names are our own

@@ -1,8 +1,10 @@
 package history
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +46,12 @@ type Run struct {
 
 // Namespace names the run's own namespace in the catalog, and its prefix in the store.
 func (r Run) Namespace() string { return "icetrial_" + r.ID }
+
+// Namespaces matches that of any run, since a history may hold events that it took over from another.
+var Namespaces = regexp.MustCompile(`\bicetrial_[a-z2-7]{10}\b`)
+
+// NewRunID returns a random id.
+func NewRunID() string { return strings.ToLower(rand.Text()[:10]) }
 
 // Engine is a participant, the catalog or the store.
 type Engine struct {

@@ -147,7 +147,8 @@ type Failure struct {
 	Message string      `json:"message,omitempty"`
 }
 
-// AdapterLimit is the class of an Unsupported failure where the engine may well have the call, and icetrial cannot make it.
+// AdapterLimit is the class of an Unsupported failure where the engine may well have the call, and icetrial cannot make
+// it.
 const AdapterLimit = "adapter"
 
 // BeyondAdapter reports whether the step was not sent because of a limit of ours.

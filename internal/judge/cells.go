@@ -83,6 +83,9 @@ func caseCells(h *history.History, c *history.Case, entries []known.Entry) []res
 		if cell.Outcome.Fails() {
 			cell.CausedBy, cell.Readers = taint, aftermath(h, slot.Aftermath)
 			cell.OnV2, cell.V2Differs = onV2(h, c, slot, e, entries)
+			if slot.Control != nil {
+				cell.Control = slot.Control.Event
+			}
 			if slot.Control != nil && !slot.Control.Tainted && cell.OnV2 == cell.Outcome {
 				// It fails in the same way on a table that broke no rule.
 				cell.CausedBy = ""

@@ -48,7 +48,7 @@ func DigestError(e *history.Event, entries []known.Entry) {
 	message := cmp.Or(j.Error, j.Detail)
 	// The digest is short and leaves out numbers and quoted text, so that no value can be found from it.
 	alike := Signature(&results.Cell{Symptom: results.Error, Error: quoted.ReplaceAllString(message, "#")})
-	if message != "" {
+	if message != "" && e.ErrorDigest == "" {
 		e.ErrorDigest = fmt.Sprintf("%.3x", sha256.Sum256([]byte(alike)))
 		e.ErrorPatterns = known.Patterns(entries, message)
 	}

@@ -182,6 +182,9 @@ func passes(value table.Value, c table.Condition) (bool, error) {
 	return c.Is == table.Le || c.Is == table.Ge, nil
 }
 
+// Compare orders two values of a type, neither of which is null.
+func Compare(t table.Type, a, b table.Value) int { return compare(t, a.String(), b.String()) }
+
 // compare orders canonical texts, which always parse. Those of the types other
 // than numbers are spelt so that their bytes sort in order.
 func compare(t table.Type, a, b string) int {

@@ -59,7 +59,7 @@ func (s *Services) StartRig(
 	if catalog := s.Options.Catalog.Service; catalog != nil && catalog.StandIn != "" {
 		_, _ = fmt.Fprintln(status, "The catalog is", catalog.About)
 	}
-	id := strings.ToLower(rand.Text()[:10])
+	id := history.NewRunID()
 	namespace := "icetrial_" + id
 	// Only a REST catalog gets a front. With any other, this proxy stays and sees no request.
 	front := proxy.New(&url.URL{}, nil, "", namespace)

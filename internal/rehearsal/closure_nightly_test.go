@@ -5,102 +5,254 @@ package rehearsal
 import (
 	"flag"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
-	"time"
 
+	"github.com/icetrial/icetrial/engines"
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/evidence"
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/known"
-	"github.com/icetrial/icetrial/internal/lake/orc"
 	"github.com/icetrial/icetrial/internal/pipeline"
-	"github.com/icetrial/icetrial/internal/rehearsal/design"
+	"github.com/icetrial/icetrial/internal/plan"
+	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
-	"github.com/icetrial/icetrial/internal/stack/cache"
+	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/stack/service"
+	"github.com/icetrial/icetrial/internal/trial"
 	"github.com/icetrial/icetrial/internal/verdict"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
-var shard = flag.String("shard", "1/1", "run the known faults of every Nth engine version, from the Ith, as I/N")
+var shard = flag.String("shard", "1/1", "run every Nth part of a nightly test, from the Ith, as I/N")
 
-// Only the trials of the fault's own claim are run, as nothing that the others show could make up for its failure.
-func TestNoKnownFaultGetsGoOnRealEngines(t *testing.T) {
-	orc.Install = cache.PythonForORC
-	var index, count int
-	_, err := fmt.Sscanf(*shard, "%d/%d", &index, &count)
+func inShard(t *testing.T, part int) bool {
+	index, count, err := pipeline.ParseShard(*shard)
 	must(t, err)
-	byEngine := map[string]map[*known.Entry]sighting{}
-	for entry, s := range harmful(t) {
-		if s.catalog != "" {
-			continue // The rig here is on REST. The catalogs' shards show these.
-		}
-		if byEngine[s.engine] == nil {
-			byEngine[s.engine] = map[*known.Entry]sighting{}
-		}
-		byEngine[s.engine][entry] = s
-		if len(entry.Trigger.Types) > 0 {
-			// The fault must survive the narrowing of its scenario to a table with fewer types.
-			s.only = slices.Concat(entry.Trigger.Types, entry.Trigger.Within)
-			again := *entry
-			byEngine[s.engine][&again] = s
-		}
-	}
-	for i, engine := range slices.Sorted(maps.Keys(byEngine)) {
-		if i%count == index-1 {
-			t.Run(engine, func(t *testing.T) { rehearseFaults(t, byEngine[engine]) })
-		}
-	}
+	return part%count == index-1
 }
 
-func rehearseFaults(t *testing.T, faults map[*known.Entry]sighting) {
-	rehearsals, trials := map[*known.Entry]*Rehearsal{}, map[*known.Entry][]design.Trial{}
-	var engines []string
-	for entry, s := range faults {
-		r := rehearsalOf(t, s)
-		checks := faultClaim(r.Subjects[0].Claims, s.fault).Checks
-		rehearsals[entry], trials[entry] = r, slices.DeleteFunc(r.builtIn(), func(trial design.Trial) bool {
-			// A broken rule harms through the readers, which have claims of their own.
-			return !slices.ContainsFunc(checks, func(c verdict.Check) bool { return c.Scenario == trial.Name }) &&
-				(entry.Outcome != results.Nonconforming || trial.From != s.scenario)
-		})
-		for _, trial := range trials[entry] {
-			engines = union(engines, trial.Engines()...)
+// lastAffected returns the last measured version that has a fault, or else the first version that its entry names.
+func lastAffected(t *testing.T, engine *service.Service, e known.Entry) string {
+	measured, err := known.LoadMeasured(engine.Name, engine.Dir)
+	must(t, err)
+	for _, m := range slices.Backward(measured) {
+		if slices.Contains(m.Shows, e.ID) && e.Covers(engine.Name+"@"+m.Version) {
+			return m.Version
 		}
 	}
-	services, err := pipeline.ServiceChoice{Engines: engines, Runtime: "process"}.Resolve()
+	return e.Versions[0]
+}
+
+// harmful returns, by engine version, one entry for each known fault that harms or stops a team on a REST catalog.
+func harmful(t *testing.T) map[string][]known.Entry {
+	registry, err := engines.Load()
 	must(t, err)
-	rig, err := services.StartRig(t.Context(), io.Discard, pipeline.Options{Jobs: 2, Timeout: 5 * time.Minute}, "", nil)
-	must(t, err)
-	t.Cleanup(func() { must(t, rig.Close()) })
-	for entry, r := range rehearsals {
-		t.Run(entry.ID, func(t *testing.T) {
-			options, header, recorded := rig.Trial, rig.Header(results.RehearsalProfile, nil), &inMemory{}
-			options.Salt, options.Retry, options.NeedsLineage = header.Salt, true, r.NeedsLineage()
-			options.Recorder, err = history.NewRecorder(recorded, header)
-			must(t, err)
-			must(t, r.run(t.Context(), "", options, trials[entry]))
-			must(t, options.Recorder.Close(history.End{}))
-			h, err := history.Decode(recorded)
-			must(t, err)
-			must(t, r.Complete(h))
-			v, judged := verdict.Decide(r.record(r.Subjects), h)
-			claim := faultClaim(v.Tables[0].Claims, entry.ID)
-			shows := slices.ContainsFunc(judged.Cells, func(c results.Cell) bool { return c.Known == entry.ID })
-			blocked := slices.ContainsFunc(judged.Cells, func(c results.Cell) bool {
-				return c.Blamed() && c.Known != ""
-			})
-			switch {
-			case claim.Status == verdict.Failed:
-			case entry.Outcome == results.Nonconforming && shows:
-			case v.Verdict == verdict.NoGo:
-				t.Logf("an earlier step of the same team gives NO-GO: %s", v.Summary)
-			case claim.Status == verdict.Untested && blocked:
-				t.Logf("a known fault stops an earlier step, so this one stays open and bars GO: %s", claim.Reason)
-			case entry.Intermittent && !shows:
-				t.Skip("this fault is intermittent, and did not show")
-			default:
-				t.Errorf("%s: the claim is %s: %s", faults[entry], claim.Status, claim.Reason)
+	all := map[string][]known.Entry{}
+	for _, engine := range registry.All() {
+		entries, err := known.Load(engine.Name, engine.Dir)
+		must(t, err)
+		var taken []string
+		for _, e := range entries {
+			if e.Outcome == results.Nonconforming && !e.TripsOthers || !e.ShowsOn(vocab.REST) ||
+				slices.Contains(taken, e.ID) {
+				continue
+			}
+			version := engine.Name
+			if !e.Covers(engine.Name + "@" + engine.Version) {
+				version += "@" + lastAffected(t, engine, e)
+			}
+			taken, all[version] = append(taken, e.ID), append(all[version], e)
+		}
+	}
+	return all
+}
+
+// For each known fault, a team does just what the fault's scenario did, on the table that the scenario began with.
+// The search is given no known fault. They are put back only to name what it found.
+func TestNoKnownFaultGetsGoOnRealEngines(t *testing.T) {
+	faults := harmful(t)
+	for i, engine := range slices.Sorted(maps.Keys(faults)) {
+		if !inShard(t, i) {
+			continue
+		}
+		t.Run(engine, func(t *testing.T) {
+			wanted := []string{engine}
+			for _, e := range faults[engine] {
+				for _, names := range e.Seen.Roles {
+					wanted = append(wanted, names[0])
+				}
+			}
+			b := newBench(t, append(wanted, "spark", "trino", "duckdb", "pyiceberg", "iceberg-go")...)
+			for _, e := range faults[engine] {
+				t.Run(e.ID, func(t *testing.T) { b.meet(t, e) })
 			}
 		})
 	}
+}
+
+func (b *bench) meet(t *testing.T, e known.Entry) {
+	steps, unpaused := b.replayScenario(t, e)
+	// The team's work begins with the upgrade, or with the first step that the scenario gives to a role.
+	begins := slices.IndexFunc(steps, func(s scenario.Step) bool {
+		return s.Op.Kind == table.Upgrade || s.Operation == scenario.Race ||
+			s.IsWrite() && s.Role != "" && s.Op.Kind != table.Create
+	})
+	if begins < 0 {
+		begins = len(steps) - 1
+	}
+	inv, settings := teamThatMakes(steps[begins:], b.Participants[0].ID())
+	if isOfLineage(e) {
+		inv.Needs = union(inv.Needs, vocab.RowLineage)
+	}
+	for i := range inv.Consumers {
+		inv.Consumers[i].KeepsRunning = unpaused
+	}
+	build := slices.DeleteFunc(
+		slices.Clone(steps[:begins]),
+		func(s scenario.Step) bool { return s.Operation == scenario.Read },
+	)
+	build = append(build, scenario.Step{Operation: scenario.Configure, Properties: settings})
+	d := b.rehearse(t, inv, build)
+	d.checkWitnesses(t)
+	listed, err := b.services.Known()
+	must(t, err)
+	d.history.Header.Known = known.Encode(slices.DeleteFunc(listed, func(other known.Entry) bool {
+		return other.Engine != e.Engine || other.ID != e.ID
+	}))
+	d.Verdict, _ = evidence.Decide(d.record, d.history)
+	items := d.Tables[0].Items
+	at := slices.IndexFunc(items, func(item verdict.Item) bool { return item.Known == e.ID })
+	switch {
+	case at < 0:
+		t.Errorf("not found in %d moves of %+v: %s", d.Tables[0].Moves, d.Tables[0].Consumers, d)
+	case items[at].Kind == verdict.Warning && !e.TripsOthers:
+		t.Errorf("it is only a warning: %s", d)
+	case items[at].Allows() == verdict.NoGo:
+		t.Log(items[at].Kind, explain.Details(items[at]))
+		b.replayWitness(t, d, items[at], build)
+	default:
+		t.Log(items[at].Kind, explain.Details(items[at]))
+	}
+}
+
+func isOfLineage(e known.Entry) bool {
+	return slices.ContainsFunc(e.Rules, func(rule string) bool { return strings.HasPrefix(rule, "lineage") })
+}
+
+// replayScenario runs a fault's scenario as far as the fault, and returns those steps with the engines that made them.
+func (b *bench) replayScenario(t *testing.T, e known.Entry) (_ []scenario.Step, unpaused bool) {
+	all, err := library()
+	must(t, err)
+	s := *all[slices.IndexFunc(all, func(s *scenario.Scenario) bool { return s.Name == e.Seen.Scenario })]
+	s.Steps = slices.Clone(s.Steps[:e.Seen.Step])
+	last, suspect, roles := &s.Steps[len(s.Steps)-1], b.id(e.Engine), vocab.Roles{}
+	if last.Op.Kind == table.Create ||
+		slices.ContainsFunc(s.Steps, func(s scenario.Step) bool { return s.Presentation != scenario.Presentation{} }) {
+		t.Skip("a team's table exists already, and no engine here can make one like this")
+	}
+	if last.Role == "" && len(last.Parts) == 0 {
+		last.Engines = []string{suspect}
+	}
+	listed, err := b.services.Known()
+	must(t, err)
+	var ran *history.Case
+	var cells []results.Cell
+	// A role that the entry does not fill is the faulty engine's, or else any will do that gets so far.
+	shows := func(other string) bool {
+		for _, role := range s.Roles() {
+			if roles[role] = other; role == last.Role {
+				roles[role] = suspect
+			}
+			if names := e.Seen.Roles[role]; len(names) > 0 {
+				roles[role] = b.id(names[0])
+			}
+		}
+		options, recorded := b.options(t)
+		options.NoControl, options.NoRerun, options.NeedsLineage = true, true, isOfLineage(e)
+		ran, err = trial.New(options).Case(t.Context(), plan.Case{Scenario: &s, Roles: roles})
+		must(t, err)
+		h := recorded()
+		h.Header.Known = known.Encode(listed)
+		cells = judge.Run(h).Cells
+		return slices.ContainsFunc(cells, func(c results.Cell) bool { return c.Known == e.ID })
+	}
+	if !slices.ContainsFunc(union([]string{suspect}, b.EngineIDs()...), shows) {
+		at := max(0, slices.IndexFunc(cells, func(c results.Cell) bool { return c.Outcome != results.OK }))
+		t.Skipf(
+			"the fault did not show in its own scenario: %s is %s. %s %s",
+			cells[at].ID,
+			cells[at].Outcome,
+			cells[at].Detail,
+			cells[at].Rules,
+		)
+	}
+	for _, slot := range ran.Slots {
+		step := &s.Steps[slot.Step-1]
+		if len(step.Parts) > 0 {
+			step.Parts = slices.Clone(step.Parts)
+			step = &step.Parts[slot.Part]
+		}
+		if step.IsWrite() {
+			step.Engines = []string{slot.Engine}
+		}
+	}
+	isUpgrade := func(s scenario.Step) bool { return s.Op.Kind == table.Upgrade }
+	racesFirst := len(last.Parts) > 0 && isUpgrade(s.Steps[len(s.Steps)-2])
+	return s.Steps, s.Cached || racesFirst || slices.ContainsFunc(last.Parts, isUpgrade)
+}
+
+// teamThatMakes returns an inventory that declares the steps' operations and no more, and the settings that they make.
+func teamThatMakes(steps []scenario.Step, upgrader string) (*inventory.Inventory, map[string]string) {
+	inv, settings := &inventory.Inventory{Budget: inventory.DefaultBudget, UpgradeBy: "upgrader"}, map[string]string{}
+	inv.Consumers = []inventory.Consumer{{Name: inv.UpgradeBy, Engine: upgrader}}
+	declare := func(step scenario.Step, part int) {
+		name, op := fmt.Sprint(vocab.EngineName(step.Engines[0]), "-", part), step.Op
+		does := []string{step.Work()}
+		switch {
+		case op.Kind == table.Upgrade:
+			inv.Consumers[0].Engine = step.Engines[0]
+			return
+		case op.Kind == table.SetProperties && step.Role == "" && op.Properties["write.delete.mode"] == "":
+			maps.Copy(settings, op.Properties)
+			return
+		case op.Branch != "":
+			does = append(does, string(table.Branch))
+		case step.Lineage():
+			does = append(does, vocab.ReadLineage)
+		}
+		at := slices.IndexFunc(inv.Consumers, func(c inventory.Consumer) bool { return c.Name == name })
+		if at < 0 {
+			at, inv.Consumers = len(
+				inv.Consumers,
+			), append(
+				inv.Consumers,
+				inventory.Consumer{Name: name, Engine: step.Engines[0]},
+			)
+		}
+		inv.Consumers[at].Does = union(inv.Consumers[at].Does, does...)
+		if !op.Column.Default.IsNull() {
+			inv.Needs = union(inv.Needs, vocab.DefaultValues)
+		}
+		for _, need := range vocab.Needs {
+			if op.Column.Type.Has(vocab.KindsOf(need)...) {
+				inv.Needs = union(inv.Needs, need)
+			}
+		}
+	}
+	for i, step := range steps {
+		if step.Operation == scenario.Read && i == len(steps)-1 {
+			declare(step, 0)
+		}
+		for part, write := range step.Writes() {
+			declare(write, part)
+		}
+	}
+	// Manifests merge by themselves once there are enough.
+	delete(settings, "commit.manifest.min-count-to-merge")
+	return inv, settings
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,11 +12,11 @@ import (
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/fingerprint"
 	"github.com/icetrial/icetrial/internal/lake"
-	"github.com/icetrial/icetrial/internal/rehearsal/design"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/mirror"
-	"github.com/icetrial/icetrial/internal/verdict"
-	"github.com/icetrial/icetrial/internal/vocab"
+	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/team"
 )
 
 // planCopy chooses what to copy. A table whose files cannot be read gets a gap, not an error.
@@ -75,7 +76,7 @@ func (s *Subject) uncopied(err error) error {
 	case errors.Is(err, lake.ErrRowsNotChecked):
 		s.giveUp(err, "it has files that the reference reader cannot read, such as encrypted ones")
 	case errors.Is(err, lake.ErrUnreadable):
-		s.giveUp(err, "some of its files are missing or broken; `icetrial audit --deep` names them")
+		s.giveUp(err, "some of its files are missing or broken; `icetrial audit` names them")
 	case errors.Is(err, mirror.ErrDiffers):
 		s.giveUp(err, "the copy could not be shown to equal the source")
 	case err != nil:
@@ -86,7 +87,7 @@ func (s *Subject) uncopied(err error) error {
 
 func (s *Subject) giveUp(cause error, why string) {
 	s.Trouble, s.plan = cause, nil
-	s.Gaps = append(s.Gaps, verdict.Gap{ID: "copy", Summary: "The table was not rehearsed: " + why + ".", Final: true})
+	s.Gaps = append(s.Gaps, record.Gap{ID: "copy", Summary: "The table was not rehearsed: " + why + ".", Final: true})
 }
 
 // auditCopy adds the rules that only the content of the copied files shows to be broken. The source's metadata has
@@ -107,7 +108,7 @@ func (s *Subject) auditCopy(ctx context.Context, copied *lake.Table) error {
 	for _, found := range brokenRules(deep) {
 		i := slices.IndexFunc(
 			s.Broken,
-			func(b verdict.Broken) bool { return b.Rule == found.Rule && b.Severity == found.Severity },
+			func(b record.Broken) bool { return b.Rule == found.Rule && b.Severity == found.Severity },
 		)
 		if i < 0 {
 			s.Broken = append(s.Broken, found)
@@ -119,56 +120,37 @@ func (s *Subject) auditCopy(ctx context.Context, copied *lake.Table) error {
 	return nil
 }
 
-// outlined stands for a copy that is yet to be made.
-func (s *Subject) outlined() design.Copy {
-	if s.plan == nil || !s.plan.Large() {
-		return design.Copy{}
+// open measures a copy or its miniature, for a search to start from.
+func (r *Rehearsal) open(ctx context.Context, s *Subject, copied *mirror.Copy) (*team.Table, *scenario.Origin, error) {
+	c := team.Copy{Table: copied.Table, Writers: s.writers}
+	for _, file := range copied.Files {
+		c.Rows = append(c.Rows, file.Rows...)
 	}
-	noRows := func(table.Predicate) ([]table.Row, bool, error) { return nil, true, nil }
-	c := design.Copy{Large: true, Matching: noRows}
-	if s.plan.Miniature {
-		c.Miniature = &design.Copy{}
+	if copied.Large {
+		c.Matching = func(where table.Predicate) ([]table.Row, bool, error) { return copied.Matching(ctx, where) }
 	}
-	return c
-}
-
-// describeCopy gives the design what it needs of a copy, and of its miniature, which may be nil.
-func (r *Rehearsal) describeCopy(ctx context.Context, s *Subject, copied, miniature *mirror.Copy) (design.Copy, error) {
-	refs, err := r.refsOf(ctx, s, copied)
-	c := design.Copy{Location: copied.Table.MetadataLocation, Files: copied.Files, Refs: refs, Large: copied.Large}
-	c.Split = max(s.plan.LargestFile/8, s.plan.Copied.Bytes/64)
-	c.Matching = func(where table.Predicate) ([]table.Row, bool, error) { return copied.Matching(ctx, where) }
-	if miniature != nil {
-		c.Miniature = &design.Copy{Location: miniature.Table.MetadataLocation, Files: miniature.Files}
-	}
-	return c, err
-}
-
-// refsOf reads the copy's branches and tags, if anybody travels to them.
-func (r *Rehearsal) refsOf(ctx context.Context, s *Subject, copied *mirror.Copy) (refs []design.Ref, err error) {
-	for _, name := range s.described.Refs {
-		stored, wasCopied := copied.Table.Refs[name]
-		if !wasCopied || len(r.Who(vocab.TimeTravel)) == 0 {
+	for _, name := range slices.Sorted(maps.Keys(copied.Table.Refs)) {
+		if name == "main" {
 			continue
 		}
-		ref := design.Ref{Name: name, Branch: stored.Type == "branch", Snapshot: stored.SnapshotID}
-		options := lake.ScanOptions{Ref: name}
+		ref, options := team.Ref{Name: name}, lake.ScanOptions{Ref: name}
 		if copied.Large {
 			// The trial needs only a digest of the rows, but must not start on files that it cannot read.
 			options.Where = lake.Hashing(fingerprint.Exact, func(*lake.Record) bool { return false })
 		}
+		var err error
 		ref.Columns, err = copied.Table.Scan(ctx, options, func(row table.Row) error {
 			ref.Rows = append(ref.Rows, row)
 			return nil
 		})
 		switch {
 		case err == nil:
-			refs = append(refs, ref)
+			c.Refs = append(c.Refs, ref)
 		case !errors.Is(err, lake.ErrUnreadable) && !errors.Is(err, lake.ErrRowsNotChecked):
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return refs, nil
+	return team.Open(ctx, c)
 }
 
 // Outline says what would be copied, as pairs of a label and a text.

@@ -3,27 +3,23 @@ package rehearsal
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
 
 	"github.com/icetrial/icetrial/internal/history"
-	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/pipeline"
-	"github.com/icetrial/icetrial/internal/rehearsal/design"
-	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
-	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/stack"
+	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/trial"
-	"github.com/icetrial/icetrial/internal/verdict"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 // With Glue, Hive and SQL catalogs the engine writes the metadata, which no trial on REST shows.
 // So a rehearsal of a table from one of those ends with a short pass on a catalog of that type.
 
-func (t *Team) catalogType() string { return verdict.CatalogType(t.Source) }
+func (t *Team) catalogType() string { return record.CatalogType(t.Source) }
 
 // reaches reports whether icetrial can connect an engine to the team's type of catalog.
 func (t *Team) reaches(engine string) bool {
@@ -31,50 +27,32 @@ func (t *Team) reaches(engine string) bool {
 	return err == nil && found.Reaches(t.catalogType())
 }
 
-func (r *Rehearsal) planDirect(scope design.Scope, p *tablePlan) (claims []verdict.Claim) {
-	kind := r.catalogType()
-	if kind == vocab.REST {
-		return nil
-	}
-	for _, t := range scope.Cover(r.Library, r.reaches) {
-		t = r.name(t, t.From+"~"+kind)
-		p.direct = append(p.direct, t)
-		for _, claim := range scope.WorkClaims(t) {
-			claim.ID += "~" + kind
-			claim.About = fmt.Sprintf("Through its own client for a %s catalog, %s", kind, claim.About)
-			claims = append(claims, claim)
-		}
-	}
-	return claims
+func (r *Rehearsal) needsDirect(s *Subject) bool {
+	return r.catalogType() != vocab.REST && !r.Record.Short && s.Copied != "" &&
+		r.reaches(r.on(s).Upgrader().Engine)
 }
 
-// repeatDirect plans the repeat of a fault that no REST catalog shows. A trial with no steps leaves it untested.
-func (r *Rehearsal) repeatDirect(
-	scope design.Scope,
-	p *tablePlan,
-	entry known.Entry,
-	c inventory.Consumer,
-) design.Trial {
-	t, possible := scope.Repeat(r.Library, entry, c)
-	if possible {
-		t, possible = scope.Unforked(t, r.reaches)
-	}
-	if !possible {
-		return design.Trial{Scenario: &scenario.Scenario{}}
-	}
-	t = r.name(t, t.From+"~"+entry.ID+"~"+r.catalogType())
-	p.direct = withTrial(p.direct, t)
-	return t
-}
-
-// direct returns the short pass of all the tables, each trial once.
-func (r *Rehearsal) direct() (trials []design.Trial) {
-	for _, s := range r.Subjects {
-		for _, t := range r.plans[s].direct {
-			trials = withTrial(trials, t)
+// searchDirect makes each operation once on a table of made-up rows, which has the source's version and settings.
+func (r *Rehearsal) searchDirect(ctx context.Context, s *Subject, options trial.Options) error {
+	t := r.on(s)
+	inv := *t.Inventory
+	t.Inventory, inv.Consumers = &inv, nil
+	for _, c := range r.For(s.Name).Consumers {
+		if c.SQL, c.KeepsRunning = nil, false; r.reaches(c.Engine) {
+			inv.Consumers = append(inv.Consumers, c)
 		}
 	}
-	return trials
+	t.Remedies = slices.DeleteFunc(t.Remedies, func(remedy team.Remedy) bool { return !r.reaches(remedy.By.Engine) })
+	sr, stop, err := r.newSearch(ctx, s, t, options, nil, record.MadeUp)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	created, err := sr.Create(ctx, s.Profile.FormatVersion, s.Properties)
+	if err != nil || !created {
+		return err
+	}
+	return sr.Once(ctx, nil)
 }
 
 // runDirect starts the engines again on the team's type of catalog, and records the short pass beside the rest.
@@ -85,8 +63,9 @@ func (p *Prepared) runDirect(
 	o trial.Options,
 	logs string,
 ) ([]history.Engine, error) {
-	trials, services := p.direct(), *p.services
-	if len(trials) == 0 {
+	due := slices.DeleteFunc(slices.Clone(p.Subjects), func(s *Subject) bool { return !s.searched || s.Finished })
+	services := *p.services
+	if len(due) == 0 {
 		return nil, nil
 	}
 	var err error
@@ -96,7 +75,7 @@ func (p *Prepared) runDirect(
 	services.Options.Engines = nil
 	for i, id := range first.EngineIDs() {
 		spec := p.services.Options.Engines[i]
-		if slices.ContainsFunc(trials, func(t design.Trial) bool { return slices.Contains(t.Engines(), id) }) {
+		if p.reaches(id) {
 			services.Options.Engines = append(services.Options.Engines, spec)
 		}
 		_ = first.Service(spec.ID()).Kill() // only to free its memory
@@ -111,7 +90,13 @@ func (p *Prepared) runDirect(
 		return nil, err
 	}
 	options := rig.Trial
-	options.Recorder, options.Salt, options.Retry, options.NeedsLineage = o.Recorder, o.Salt, true, p.NeedsLineage()
-	served := rig.Header("", nil).Services[:1]
-	return served, errors.Join(p.run(ctx, name, options, trials), rig.Close())
+	options.Recorder, options.Salt = o.Recorder, o.Salt
+	p.Progress(name, "started", true)
+	for _, s := range due {
+		if err == nil && s.Search.Alike == "" {
+			err = p.searchDirect(ctx, s, options)
+		}
+		s.Finished = err == nil
+	}
+	return rig.Header("", nil).Services[:1], errors.Join(err, rig.Close())
 }

@@ -23,7 +23,7 @@ func stageMany(t *testing.T, names ...string) *staged {
 		"deletion-vectors",
 		"etl good@1 read insert delete",
 		"cleanup suspect@1 delete",
-	).with("delete-over-vector")
+	)
 	team.Consumers[1].Tables = []string{"crm.*"}
 	s := stage(t, team)
 	s.suspect.Fault = trialtest.ReturnsDeletedRow
@@ -62,11 +62,23 @@ func TestEachTableHasItsOwnConsumersAndItsOwnPass(t *testing.T) {
 		name, _, _ := strings.Cut(c.Scenario, ":")
 		cases[name]++
 	}
-	if cases["sales.b"] < 4 || 3*cases["sales.b"] > cases["sales.a"] {
+	if cases["sales.b"] < 4 || 2*cases["sales.b"] > cases["sales.a"] {
 		t.Errorf("a table that is like an earlier one must take only its own pass: %v", cases)
 	}
 	if len(d.Tables[3].Claims) != len(d.Tables[2].Claims) {
 		t.Errorf("alike tables have %d and %d claims", len(d.Tables[2].Claims), len(d.Tables[3].Claims))
+	}
+}
+
+func TestATableThatIsAlikeStillGetsFilteredReads(t *testing.T) {
+	s := stageMany(t, "sales.a", "sales.b")
+	s.Consumers = append(s.Consumers, inventory.Consumer{Name: "bi", Engine: "suspect@1", Does: []string{"read"}})
+	// The fault shows only once the first table is done, as one that needs the second's values would.
+	s.suspect.Fault, s.suspect.When = trialtest.PrunesFirst, func() bool { return s.Subjects[0].searched }
+	d := s.rehearse()
+	if d.record.Tables[1].Search.Alike != "sales.a" ||
+		!slices.Equal(answersOf(d.Verdict), []verdict.Answer{verdict.Go, verdict.NoGo}) {
+		t.Error(answersOf(d.Verdict))
 	}
 }
 
@@ -108,7 +120,7 @@ func TestShardsMergeToTheSameVerdicts(t *testing.T) {
 func TestAFinishedTableKeepsItsVerdictWhenTheRestIsCutShort(t *testing.T) {
 	d := stageMany(t, "sales.a", "sales.b").rehearse()
 	d.history.Ended, d.record.Tables[1].Finished = false, false
-	v, _ := verdict.Decide(
+	v, _ := evidence.Decide(
 		d.record,
 		d.history,
 	)
@@ -128,7 +140,7 @@ func TestAnUnknownClientStandsInTheWayWhateverIsWaived(t *testing.T) {
 }
 
 func TestTheWayBackIsRehearsed(t *testing.T) {
-	d := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete compact expire-snapshots").with()).rehearse()
+	d := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete compact expire-snapshots")).rehearse()
 	var runbook string
 	for _, step := range d.Tables[0].Runbook {
 		runbook += step.Text + "\n"

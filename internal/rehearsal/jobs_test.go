@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/icetrial/icetrial/internal/evidence"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/sqljob"
 	"github.com/icetrial/icetrial/internal/trial/trialtest"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -15,7 +17,7 @@ import (
 func withJob(t *testing.T, text string) *staged {
 	job, err := sqljob.Parse("job.sql", text, sqljob.Context{})
 	must(t, err)
-	team := teamOf(t, "deletion-vectors", "etl good@1 read", "nightly suspect@1").with()
+	team := teamOf(t, "deletion-vectors", "etl good@1 read", "nightly suspect@1")
 	team.Consumers[1].SQL = []*sqljob.Job{job}
 	return stage(t, team)
 }
@@ -46,10 +48,9 @@ func TestAJobIsHeldAgainstItsTwins(t *testing.T) {
 			s.suspect.Fault, s.suspect.OnV2 = c.fault, c.onV2
 			d := s.rehearse()
 			d.expect(t, c.want, c.says)
-			for _, id := range []string{"nightly:sql:job.sql", "nightly:sql:job.sql-over-vectors"} {
-				if claim := d.claim(id); claim.ID == "" || c.want == verdict.Go && claim.Status != verdict.Shown {
-					t.Errorf("%s: %+v", id, claim)
-				}
+			// It runs on the table with its position deletes, and over vectors.
+			if claim := d.claim("nightly:sql:job.sql"); claim.ID == "" || c.want == verdict.Go && len(claim.Cells) < 2 {
+				t.Errorf("%+v", claim)
 			}
 			if record, err := json.Marshal(d.record); err != nil || strings.Contains(string(record), "FROM") {
 				t.Errorf("the record holds the job's text, or %v", err)
@@ -58,10 +59,26 @@ func TestAJobIsHeldAgainstItsTwins(t *testing.T) {
 	}
 }
 
+func TestAJobsWriteIsChargedOnlyToTheTableThatItWrites(t *testing.T) {
+	job, err := sqljob.Parse(
+		"job.sql",
+		"DELETE FROM sales.report WHERE id IN (SELECT id FROM sales.orders)",
+		sqljob.Context{},
+	)
+	must(t, err)
+	team := teamOf(t, "", "nightly suspect@1 read delete")
+	team.Consumers[0].SQL = []*sqljob.Job{job}
+	for name, want := range map[string]bool{"sales.report": true, "sales.orders": false} {
+		if c := team.For(name).Consumers[0]; c.Declares("delete") != want {
+			t.Errorf("%s: %v", name, c.Does)
+		}
+	}
+}
+
 func TestAChangedJobMakesTheEvidenceStale(t *testing.T) {
 	then := withJob(t, "SELECT * FROM sales.orders").rehearse()
 	for text, stale := range map[string]bool{"SELECT * FROM sales.orders": false, "SELECT id FROM sales.orders": true} {
-		standing, err := verdict.Stands(then.record, then.Verdict, time.Now(), func() (*verdict.Record, error) {
+		standing, err := evidence.Stands(then.record, then.Verdict, time.Now(), func() (*record.Record, error) {
 			today := *then.record
 			today.Inventory = withJob(t, text).Inventory
 			return &today, nil

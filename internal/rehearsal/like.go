@@ -3,10 +3,12 @@ package rehearsal
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/icetrial/icetrial/internal/fuzz"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
+	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
@@ -22,11 +24,11 @@ func Like(
 	if err != nil {
 		return nil, choice, pipeline.BadInput(err)
 	}
-	team, err := Resolve(inv, choice)
+	resolved, err := Resolve(inv, choice)
 	if err != nil {
 		return nil, choice, err
 	}
-	src, err := team.surveyor().list(ctx)
+	src, err := resolved.surveyor().list(ctx)
 	if err != nil {
 		return nil, choice, err
 	}
@@ -34,22 +36,39 @@ func Like(
 	if err := src.audit(ctx, status); err != nil {
 		return nil, choice, err
 	}
-	like := &fuzz.Like{Does: map[string][]string{}}
 	for _, s := range src.subjects {
 		if s.Unreachable != "" {
 			return nil, choice, s.Trouble
 		}
-		t := s.described
-		like.Tables = append(
-			like.Tables,
-			fuzz.LikeTable{Columns: t.Columns, PartitionBy: t.PartitionBy, Properties: t.Properties},
-		)
 	}
 	// The upgrader comes first, and so does the set-up.
 	choice.Engines = []string{inv.Upgrader().Engine}
 	for _, c := range inv.Consumers {
-		name := vocab.EngineName(c.Engine)
-		choice.Engines, like.Does[name] = union(choice.Engines, c.Engine), union(like.Does[name], inv.Work(c)...)
+		choice.Engines = union(choice.Engines, c.Engine)
 	}
-	return like, choice, nil
+	return resolved.like(src.subjects), choice, nil
+}
+
+func (t *Team) like(subjects []*Subject) *fuzz.Like {
+	like := &fuzz.Like{Defaults: slices.Contains(t.Needs, vocab.DefaultValues), Lineage: t.NeedsLineage()}
+	for _, c := range t.Consumers {
+		like.Consumers = append(
+			like.Consumers,
+			fuzz.LikeConsumer{Engine: vocab.EngineName(c.Engine), Does: team.Does(t.Inventory, c)},
+		)
+	}
+	for _, s := range subjects {
+		shape := fuzz.LikeTable{
+			Columns:     s.table.Columns(),
+			PartitionBy: s.table.PartitionBy(),
+			Properties:  s.Properties,
+		}
+		for _, step := range t.on(s).Steps() {
+			shape.Runbook = append(shape.Runbook, fuzz.LikeStep{
+				Engine: vocab.EngineName(step.By.Engine), Operation: step.Op.Kind, Properties: step.Op.Properties,
+			})
+		}
+		like.Tables = append(like.Tables, shape)
+	}
+	return like
 }

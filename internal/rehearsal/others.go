@@ -5,20 +5,20 @@ import (
 	"fmt"
 
 	"github.com/icetrial/icetrial/internal/lake"
-	"github.com/icetrial/icetrial/internal/rehearsal/design"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/mirror"
 	"github.com/icetrial/icetrial/internal/sqljob"
+	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/trial"
-	"github.com/icetrial/icetrial/internal/verdict"
 )
 
-// jobScope is scope, knowing which tables a team's SQL may name.
-func (r *Rehearsal) jobScope(s *Subject) design.Scope {
-	scope := r.scope(s)
-	for _, listed := range r.Subjects {
-		scope.Listed = append(scope.Listed, sqljob.Key(listed.Name))
+// teamOf resolves the team for a table, knowing which others its SQL may name.
+func (r *Rehearsal) teamOf(s *Subject) *team.Team {
+	t := r.on(s)
+	for _, name := range r.all {
+		t.Listed = append(t.Listed, sqljob.Key(name))
 	}
-	return scope
+	return t
 }
 
 // surveyOthers plans the copy of each table that the team's SQL names beside one under trial.
@@ -29,16 +29,16 @@ func (p *Prepared) surveyOthers(ctx context.Context) error {
 			names[sqljob.Key(input)] = input
 		}
 	}
-	for _, s := range p.Subjects {
-		names[sqljob.Key(s.Name)] = s.Name
+	for _, name := range p.all {
+		names[sqljob.Key(name)] = name
 	}
 	p.others = map[string]*Subject{}
 	for _, s := range p.Subjects {
-		for _, key := range p.jobScope(s).OtherTables() {
+		for _, key := range p.teamOf(s).OtherTables() {
 			if p.others[key] != nil {
 				continue
 			}
-			other := &Subject{Facts: &verdict.Facts{Name: names[key]}}
+			other := &Subject{Facts: &record.Facts{Name: names[key]}}
 			other.load = func(ctx context.Context) (*lake.Table, lake.Store, error) { return p.source.Load(ctx, names[key]) }
 			if err := p.surveyor.survey(ctx, other); err != nil {
 				return err
@@ -61,7 +61,7 @@ func (r *Rehearsal) copyOthers(
 	folder string,
 ) (map[string]string, error) {
 	locations := map[string]string{}
-	for i, key := range r.jobScope(s).OtherTables() {
+	for i, key := range r.teamOf(s).OtherTables() {
 		other := r.others[key]
 		r.Progress(s.Name, "copying "+other.Name, false)
 		if err := r.surveyor.untilStill(ctx, other, func() error {

@@ -1,7 +1,6 @@
 package rehearsal
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -43,7 +42,7 @@ func (p *Prepared) openEarlier() (err error) {
 		return fmt.Errorf("nothing to resume: %w", err)
 	}
 	q.Wave, q.Only, q.Shard = p.earlier.Wave, p.earlier.All, p.earlier.Shard
-	q.Values, q.NoBuiltIn, p.NoBuiltIn = p.earlier.Values, p.earlier.NoBuiltIn, p.earlier.NoBuiltIn
+	q.Values, q.NoBuiltIn = p.earlier.Values, p.earlier.Short
 	return nil
 }
 
@@ -66,7 +65,7 @@ func (p *Prepared) takeShare() error {
 	if n > len(p.all) {
 		return fmt.Errorf("--shard %s: there are more shards than the %s", q.Shard, prose.Count(len(p.all), "table"))
 	}
-	// Neighbours are often alike, and so share their built-in scenarios.
+	// Neighbours are often alike, and so share their search.
 	names := slices.Clone(p.all[(i-1)*len(p.all)/n : i*len(p.all)/n])
 	if p.earlier != nil {
 		for _, facts := range p.earlier.Tables {
@@ -93,9 +92,9 @@ func (p *Prepared) describeRequest() error {
 	if q.Shard != "" {
 		rec.RepeatWhole, repeat = shellescape.QuoteCommand(repeat), append(repeat, "--shard", q.Shard)
 	}
-	rec.Values, rec.NoBuiltIn, rec.Repeat = q.Values, q.NoBuiltIn, shellescape.QuoteCommand(repeat)
+	rec.Values, rec.Short, rec.Repeat = q.Values, q.NoBuiltIn, shellescape.QuoteCommand(repeat)
 	rec.InventoryFile, rec.Folder, rec.All, rec.Wave, rec.Shard = q.Inventory, q.Out, p.all, q.Wave, q.Shard
-	if p.earlier == nil || len(p.Subjects) == 0 {
+	if p.earlier == nil {
 		return nil
 	}
 	// The earlier record has the engines as they reported themselves.
@@ -116,7 +115,9 @@ func (p *Prepared) describeRequest() error {
 func (p *Prepared) writeEvidence(dir string, h *history.History) (*verdict.Verdict, error) {
 	var columns []table.Column
 	for _, s := range p.Subjects {
-		columns = append(columns, s.described.Columns...)
+		if s.table != nil {
+			columns = append(columns, s.table.Columns()...)
+		}
 	}
 	if dir == p.request.Out {
 		return evidence.Write(dir, p.Record, h, columns, p.request.Pages, p.signer)
@@ -134,18 +135,16 @@ func (p *Prepared) writeEvidence(dir string, h *history.History) (*verdict.Verdi
 
 // saveProgress returns the function that keeps the finished tables in a part, for a rehearsal that may be killed.
 // It spends at most a twentieth of the time on that.
-func (p *Prepared) saveProgress(part string, recorded *inMemory) func() error {
+func (p *Prepared) saveProgress(part string) func() error {
 	var next time.Time
 	return func() error {
 		began := time.Now()
 		if began.Before(next) {
 			return nil
 		}
-		h, err := history.Decode(bytes.NewReader(recorded.Bytes()))
+		h, err := p.Recorded()
 		if err == nil {
-			err = p.Complete(h)
-		}
-		if err == nil {
+			p.Complete(h)
 			_, err = p.writeEvidence(part, h)
 		}
 		next = time.Now().Add(20 * time.Since(began))

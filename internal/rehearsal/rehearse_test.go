@@ -14,6 +14,7 @@ import (
 	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/report/publish"
 	"github.com/icetrial/icetrial/internal/results"
@@ -29,7 +30,7 @@ func deleter(tb testing.TB) *Team {
 		"deletion-vectors",
 		"etl good@1 read insert",
 		"cleanup suspect@1 delete",
-	).with("delete-over-vector")
+	)
 }
 
 func (d decided) claim(id string) verdict.Claim {
@@ -46,27 +47,60 @@ func TestANoGoSaysWhatHappensToWhoseRows(t *testing.T) {
 	s.rehearse().expect(t, verdict.NoGo, "sales.orders: the cleanup job's delete brings deleted rows back. No change")
 }
 
-func TestAFailureOnV2LeavesTheStepsAfterItUntested(t *testing.T) {
-	s := stage(
-		t,
-		teamOf(
-			t,
-			"deletion-vectors",
-			"etl good@1 read insert",
-			"cleanup suspect@1 delete",
-		).with("deletes-survive-upgrade"),
-	)
-	s.suspect.Fault, s.suspect.Stage = trialtest.Refuses, trialtest.BeforeUpgrade
-	d := s.rehearse()
-	d.expect(t, verdict.Incomplete, "already-broken v2:suspect@1", "not-tested untested:good@1:read:blocked")
-	if claim := d.claim("etl:read:deletes-survive-upgrade"); claim.Status != verdict.Untested {
-		t.Errorf("%+v", claim)
+func TestAFailureThatV2SharesIsARiskOfTodayUnlessTheWorkNeverPasses(t *testing.T) {
+	s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 read"))
+	s.suspect.Fault, s.suspect.OnV2 = trialtest.PrunesFirst, true
+	s.rehearse().expect(t, verdict.Go, "existing-risk today:suspect@1", "does not remove")
+
+	s = stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 read"))
+	s.suspect.Fault, s.suspect.OnV2 = trialtest.RefusesReads, true
+	s.rehearse().expect(t, verdict.Incomplete, "already-broken v2:suspect@1:read")
+}
+
+func TestTheControlHasNoneOfTheRunbook(t *testing.T) {
+	s := stage(t, teamOf(t, "deletion-vectors", "job suspect@1 delete"))
+	s.write(table.Op{Kind: table.SetProperties, Properties: scenario.ModeProperties("copy-on-write")})
+	// This fault needs merge-on-read, on either version, so the team meets it only through the runbook.
+	s.suspect.Fault, s.suspect.OnV2 = trialtest.ReturnsDeletedRow, true
+	s.rehearse().expect(t, verdict.NoGo)
+}
+
+func TestVectorsThatNobodyMakesAreNotSearched(t *testing.T) {
+	for needs, want := range map[string]verdict.Answer{"row-lineage": verdict.Go, "deletion-vectors": verdict.NoGo} {
+		s := stage(t, teamOf(t, needs, "etl good@1 delete", "job suspect@1 expire-snapshots"))
+		s.write(table.Op{Kind: table.SetProperties, Properties: scenario.ModeProperties("copy-on-write")})
+		s.suspect.Fault = trialtest.ExpiresPuffin
+		s.rehearse().expect(t, want)
+	}
+}
+
+func TestAJobDoesNotRaceItself(t *testing.T) {
+	for other, want := range map[string]verdict.Answer{"etl good@1 read": verdict.Go, "etl good@1 delete": verdict.NoGo} {
+		s := stage(t, teamOf(t, "deletion-vectors", "job suspect@1 delete", other))
+		s.suspect.Fault = trialtest.CommitsBlindly
+		s.rehearse().expect(t, want)
+	}
+}
+
+func TestWhatTheAdapterCannotSayIsUntested(t *testing.T) {
+	s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 read merge"))
+	s.rehearse().expect(t, verdict.Incomplete, "not-tested untested:")
+}
+
+func TestARemedysOwnStepCanFailTheVerdict(t *testing.T) {
+	team := teamOf(t, "row-lineage", "etl good@1 read", "loader suspect@1 insert")
+	team.Remedies = []inventory.Remedy{{Name: otherFirst, By: "loader", Errorf: fmt.Errorf}}
+	s := stage(t, team)
+	s.suspect.Fault, s.suspect.Stage = trialtest.CountsOwnRows, trialtest.JustUpgraded
+	if d := s.rehearse(); d.Verdict.Verdict != verdict.NoGo ||
+		d.claim("condition:"+otherFirst).Status != verdict.Failed {
+		t.Error(d)
 	}
 }
 
 func TestRowIDsLostInACopyOnWriteAreDamageOnlyToThoseWhoNeedThem(t *testing.T) {
 	for needs, want := range map[string]verdict.Answer{"row-lineage": verdict.NoGo, "": verdict.Go} {
-		s := stage(t, teamOf(t, needs, "etl good@1 read insert", "cleanup suspect@1 delete").with())
+		s := stage(t, teamOf(t, needs, "etl good@1 read insert", "cleanup suspect@1 delete"))
 		s.write(table.Op{Kind: table.SetProperties, Properties: scenario.ModeProperties("copy-on-write")})
 		s.suspect.Fault = trialtest.RenumbersRows
 		s.rehearse().expect(t, want)
@@ -89,7 +123,7 @@ func TestWhatOnlyTheCopiedFilesShowIsNotDiscarded(t *testing.T) {
 
 func TestBranchesAndTagsArePutToThoseWhoTravel(t *testing.T) {
 	for fault, want := range map[trialtest.Fault]verdict.Status{"": verdict.Shown, trialtest.IgnoresTravel: verdict.Failed} {
-		s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "audit suspect@1 time-travel").with())
+		s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "audit suspect@1 time-travel"))
 		s.world.Edit(s.orders.Name, func(t *laketest.Table) { t.SetRef("january", "tag", 1001) })
 		s.write(table.Op{Kind: table.SetProperties})
 		s.suspect.Fault = fault
@@ -106,7 +140,7 @@ func TestAppendsChangesAndMetadataArePutToThoseWhoReadThem(t *testing.T) {
 		} {
 			t.Run(work+" "+string(fault), func(t *testing.T) {
 				t.Parallel()
-				s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 "+work).with())
+				s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read insert delete", "job suspect@1 "+work))
 				s.suspect.Fault, s.suspect.Stage = fault, trialtest.WithVectors
 				d := s.rehearse()
 				if d.claim("job:"+work).Status != want || (d.Verdict.Verdict == verdict.Go) != (fault == "") {
@@ -154,7 +188,7 @@ func TestASourceThatMovesDuringTheCopyIsNotDamaged(t *testing.T) {
 
 // faultyLoader has a known fault in the first commit after an upgrade, for which a built-in remedy exists.
 func faultyLoader(t *testing.T, remedies ...string) *staged {
-	team := teamOf(t, "row-lineage", "etl good@1 read insert", "loader suspect@1 insert").with("first-commit-insert")
+	team := teamOf(t, "row-lineage", "etl good@1 read insert", "loader suspect@1 insert")
 	team.Known = []known.Entry{
 		{
 			Engine:     "suspect",
@@ -173,7 +207,7 @@ func faultyLoader(t *testing.T, remedies ...string) *staged {
 	for _, name := range remedies {
 		team.Remedies = append(team.Remedies, inventory.Remedy{Name: name, Errorf: fmt.Errorf})
 	}
-	must(t, team.Adopt(team.Library))
+	must(t, team.checkRemedies())
 	s := stage(t, team)
 	s.suspect.Fault, s.suspect.Stage = trialtest.CountsOwnRows, trialtest.JustUpgraded
 	return s
@@ -185,11 +219,11 @@ func TestAMeasuredRemedyLiftsANoGoOnceItIsAdopted(t *testing.T) {
 	faultyLoader(
 		t,
 	).rehearse().
-		expect(t, verdict.NoGo, "the loader job's insert damages the table's row ids", "remedies: ["+otherFirst+"]")
+		expect(t, verdict.NoGo, "the loader job's insert damages the table's row ids", "{name: "+otherFirst+", by: etl}")
 
 	d := faultyLoader(t, otherFirst).rehearse()
 	d.expect(t, verdict.Go, "2 conditions")
-	if d.claim("loader:known:repeated-row-ids").Status != verdict.Shown ||
+	if d.claim("loader:insert").Status != verdict.Shown ||
 		d.claim("condition:"+otherFirst).Status != verdict.Shown {
 		t.Errorf("%+v", d.Tables[0].Claims)
 	}
@@ -213,9 +247,9 @@ func TestARemedyLiftsNothingThatItDoesNotRemove(t *testing.T) {
 
 func TestAHabitCannotBeAdopted(t *testing.T) {
 	team := deleter(t)
-	habit := team.Library[slices.IndexFunc(team.Library, func(s *scenario.Scenario) bool { return s.Remedy != nil && s.Remedy.Once == 0 })]
+	habit := team.library[slices.IndexFunc(team.library, func(s *scenario.Scenario) bool { return s.Remedy != nil && s.Remedy.Once == 0 })]
 	team.Remedies = []inventory.Remedy{{Name: habit.Name, Errorf: fmt.Errorf}}
-	if err := team.Adopt(team.Library); err == nil || !strings.Contains(err.Error(), "is a habit") {
+	if err := team.checkRemedies(); err == nil || !strings.Contains(err.Error(), "is a habit") {
 		t.Error(err)
 	}
 }
@@ -224,24 +258,16 @@ func TestAKnownFaultThatCannotAriseIsNotHeldAgainstTheTeam(t *testing.T) {
 	s := faultyLoader(t)
 	s.write(table.Op{Kind: table.Upgrade, FormatVersion: 3})
 	s.write(table.Op{Kind: table.Insert, Columns: s.orders.Columns, Generate: &table.Generate{From: 1, Count: 1}})
-	d := s.rehearse()
-	d.expect(t, verdict.Go)
-	claim := d.claim(
-		"loader:known:repeated-row-ids",
-	)
-	if claim.Status != verdict.NotApplicable ||
-		!strings.Contains(claim.Reason, vocab.RowIDsUnassigned) {
-		t.Errorf("%+v", claim)
-	}
+	s.rehearse().expect(t, verdict.Go)
 }
 
-func TestNoWaiverStandsInForTheBuiltInScenarios(t *testing.T) {
+func TestNoWaiverStandsInForTheFullSearch(t *testing.T) {
 	s := faultyLoader(t)
-	s.NoBuiltIn, s.suspect.Fault = true, ""
+	s.short, s.suspect.Fault = true, ""
 	for _, subject := range []string{"untested:built-in", "loader", "etl"} {
 		s.Waivers = append(s.Waivers, inventory.Waiver{For: subject, Expires: "9999-01-01"})
 	}
-	s.rehearse().expect(t, verdict.Incomplete, "no known fault was ruled out")
+	s.rehearse().expect(t, verdict.Incomplete, "most states were not searched")
 }
 
 func TestTheVerdictDoesNotDependOnKeepingValues(t *testing.T) {
@@ -275,17 +301,15 @@ func TestTheSummarySaysWhatWasTestedAndKeepsUsersTextAsText(t *testing.T) {
 	s := stage(t, deleter(t))
 	s.Consumers[0].Owner = "<b>a|b</b>\n# GO"
 	s.Waivers = []inventory.Waiver{{For: "catalog", Table: "sales.orders", Name: "Ada", Expires: "9999-01-01"}}
-	s.Library, _ = library()
-	s.with("delete-over-vector", "uuid-values")
 	d := s.rehearse()
-	d.record.Catalog = verdict.Catalog{}
+	d.record.Catalog = record.Catalog{}
 	dir := t.TempDir()
 	_, err := evidence.Write(dir, d.record, d.history, nil, publish.Evidence, nil)
 	must(t, err)
 	summary, _ := os.ReadFile(filepath.Join(dir, evidence.SummaryFile))
 	for _, want := range []string{
 		`\<b\>a\|b\</b\> \# GO`, "**Waived:** catalog on sales.orders, by Ada", "**Condition:** These are paused",
-		"No step went through the team's catalog", "- cleanup: delete in ", "no uuid column, and needs none: all or part of uuid-values",
+		"No step went through the team's catalog", "- cleanup: delete in ", "The states that were searched have: ",
 	} {
 		if !strings.Contains(string(summary), want) {
 			t.Errorf("the summary lacks %q:\n%s", want, summary)

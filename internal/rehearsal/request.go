@@ -2,7 +2,6 @@ package rehearsal
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/progress"
 	"github.com/icetrial/icetrial/internal/prose"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/mirror"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/results"
@@ -34,6 +34,8 @@ type Request struct {
 	Inventory, Sign           string
 	DryRun, Values, NoBuiltIn bool
 	Pages                     evidence.Pages
+	// From, if set, is earlier evidence whose observations are taken over as far as they hold.
+	From string
 	// Work, if set, is a folder that keeps the source's files for another rehearsal.
 	Work string
 }
@@ -41,25 +43,21 @@ type Request struct {
 // Prepared is a rehearsal whose input has been checked and whose tables have been audited, with nothing started.
 type Prepared struct {
 	*Rehearsal
-	Record *verdict.Record
-	// Cases counts those of the outline.
-	Cases int
 
 	request *Request
 	source  *surveyed
 	signer  ssh.Signer
-	// all names the tables of every shard. earlier is the record of the rehearsal that is being resumed.
-	all     []string
-	earlier *verdict.Record
+	// earlier is the record of the rehearsal that is being resumed.
+	earlier *record.Record
 }
 
-// Prepare finds all that is wrong with the input, audits the tables and outlines the trials. Close must follow.
+// Prepare finds all that is wrong with the input, audits the tables and plans their copies. Close must follow.
 func (q *Request) Prepare(ctx context.Context, status io.Writer) (*Prepared, error) {
 	team, err := Load(q.Inventory, q.Services)
 	if err != nil {
 		return nil, err
 	}
-	p := &Prepared{Rehearsal: &Rehearsal{Team: team, NoBuiltIn: q.NoBuiltIn, surveyor: team.surveyor()}, request: q}
+	p := &Prepared{Rehearsal: &Rehearsal{Team: team, surveyor: team.surveyor()}, request: q}
 	if err := p.check(); err != nil {
 		return nil, pipeline.BadInput(err)
 	}
@@ -145,18 +143,18 @@ func (p *Prepared) outline(ctx context.Context, status io.Writer) (err error) {
 	if p.Record, err = p.source.record(p.Team); err != nil {
 		return err
 	}
-	if err := cmp.Or(p.describeRequest(), p.Outline()); err != nil {
+	if err := p.describeRequest(); err != nil {
 		return pipeline.BadInput(err)
 	}
-	var engines []string
-	trials := p.trials()
-	for _, t := range trials {
-		engines = union(engines, t.Engines()...)
+	for _, s := range p.Subjects {
+		if alike := p.alike(s, func(*Subject) bool { return true }); alike != nil {
+			s.Search.Alike = alike.Name
+		}
 	}
-	p.keepEngines(engines)
-	cases, err := casesOf(trials)
-	p.Cases = len(cases)
-	return err
+	if p.request.From == "" {
+		return nil
+	}
+	return pipeline.BadInput(p.openFrom(status))
 }
 
 // Engines returns those that the rehearsal starts.
@@ -175,7 +173,9 @@ func (p *Prepared) Do(ctx context.Context, status io.Writer) (*verdict.Verdict, 
 	}
 	var h *history.History
 	part, trouble := evidence.Reopen(out)
-	if trouble == nil && len(p.Subjects) > 0 {
+	if trouble == nil && p.from.whole {
+		h = p.decideAgain()
+	} else if trouble == nil && len(p.Subjects) > 0 {
 		h, trouble = p.rehearse(ctx, status, part)
 	}
 	release()
@@ -220,21 +220,19 @@ func (p *Prepared) rehearse(ctx context.Context, status io.Writer, part string) 
 	var served []history.Engine
 	cutShort := rig.Record(ctx, recorder, header.Salt, func(options trial.Options, board *progress.Board) error {
 		p.Progress = func(name, text string, done bool) { board.Update(prose.Plain(name), text, done) }
-		p.Save = p.saveProgress(part, recorded)
+		p.Recorded = func() (*history.History, error) { return history.Decode(bytes.NewReader(recorded.Bytes())) }
+		p.Save = p.saveProgress(part)
 		trouble := p.Run(ctx, options, target)
 		if ctx.Err() != nil {
 			return trouble
 		}
 		served, err = p.runDirect(ctx, rig, options, logs)
-		for _, s := range p.Subjects {
-			s.Finished = s.Finished || err == nil && s.awaitsDirect
-		}
 		return errors.Join(trouble, err)
 	})
 	h, err := history.Decode(recorded)
 	if err == nil {
 		h.Header.Services = append(h.Header.Services, served...)
-		err = p.Complete(h)
+		p.Complete(h)
 	}
 	return h, errors.Join(cutShort, err)
 }

@@ -11,9 +11,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/stack/cache"
+	"github.com/icetrial/icetrial/internal/state"
+	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/trial"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 // This file fits limits and estimates to the size of the copies.
@@ -44,6 +47,7 @@ type Estimate struct {
 	// Fetched is read from the source. Store is the most that the private store holds, and Temporary that the
 	// temporary folder does. One copy is there at a time.
 	Fetched, Store, Temporary int64
+	Moves                     int
 	Time                      time.Duration
 }
 
@@ -54,45 +58,50 @@ func (e Estimate) String() string {
 
 // These are rough rates for 2 cores, fitted to the times of BenchmarkRehearse.
 const (
-	startTime, caseTime = 30 * time.Second, 650 * time.Millisecond
+	startTime, moveTime = 30 * time.Second, 250 * time.Millisecond
 	// columnTime is what a column adds to the planning of all the statements on a copy.
 	columnTime = 600 * time.Millisecond
 	// readTime is for one engine to hash one value. rewriteTime is for one to write it anew, and for us to check that.
 	readTime, rewriteTime = 125 * time.Nanosecond, 350 * time.Nanosecond
 	// hashBytes is what the hashes of one row take, for each time that it is written.
 	hashBytes = 64
-	// baseBytes is for the services' own files, and the built-in scenarios' tables.
+	// baseBytes is for the services' own files, and what a search writes to a small table.
 	baseBytes = 200_000_000
 )
 
-// Estimate goes by the outline.
+// trialsPerMove is about how many states a full search makes a move on.
+const trialsPerMove = 3
+
+// Estimate goes by the moves that the team can make on each table as it is.
 func (p *Prepared) Estimate() Estimate {
-	e := Estimate{Store: baseBytes, Time: startTime + time.Duration(p.Cases)*caseTime}
+	e := Estimate{Store: baseBytes, Time: startTime}
 	for _, s := range p.Subjects {
 		if s.plan == nil {
 			continue
 		}
 		// The first writing stands for the copy's own checks.
-		writings, reads := int64(1), 0.0
-		for _, t := range p.plans[s].own {
-			for i, step := range t.Steps {
-				switch {
-				case t.Miniature:
-				case t.Notes[i].Rewrites:
-					writings += int64(len(t.Roles[step.Role]))
-				case step.Operation == scenario.Read:
-					reads += float64(len(step.Engines)*len(step.Query.Columns)) / float64(len(s.described.Columns)) *
-						float64(1-min(len(step.Query.Where), 1))
-				}
+		writings, reads, moves := int64(1), int64(0), 0
+		for _, m := range p.teamOf(s).Moves(state.ColumnKinds(s.table)) {
+			if moves++; s.Search.Alike == "" && !p.Record.Short {
+				moves += trialsPerMove - 1
+			}
+			rewrites := m.Operation == string(table.Compact) ||
+				vocab.Is(m.Operation, vocab.RowLevel) && s.Predicted.Has(vocab.CopyOnWrite)
+			switch {
+			case m.Breadth == team.Plain && rewrites:
+				writings += 2
+			case m.Form == team.EveryColumn:
+				reads += 3
 			}
 		}
-		e.Fetched += s.plan.Bytes()
+		e.Moves, e.Fetched = e.Moves+moves, e.Fetched+s.plan.Bytes()
 		// The store also has a backup of the copy, to restore what a step deletes.
 		e.Store = max(e.Store, baseBytes+(1+writings)*s.plan.Bytes())
 		e.Temporary = max(e.Temporary, writings*s.plan.Copied.Rows*hashBytes)
-		perValue := time.Duration(reads*float64(readTime)) + time.Duration(writings)*rewriteTime
-		e.Time += time.Duration(s.plan.Values())*perValue + time.Duration(len(s.described.Columns))*columnTime
+		perValue := time.Duration(reads)*readTime + time.Duration(writings)*rewriteTime
+		e.Time += time.Duration(s.plan.Values())*perValue + time.Duration(len(s.table.Columns()))*columnTime
 	}
+	e.Time += time.Duration(e.Moves) * moveTime
 	return e
 }
 

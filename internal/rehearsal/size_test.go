@@ -3,43 +3,47 @@ package rehearsal
 import (
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/trial/trialtest"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
-// rehearseLarge has no miniature, as for ORC, since the fake engines know only the files that they wrote.
+// rehearseLarge makes only the pass at full size. The fake engines know only the files
+// that they wrote, and so no miniature.
 func rehearseLarge(s *staged) decided {
 	subject := s.survey()
 	if !subject.plan.Large() || !subject.plan.Miniature {
 		s.tb.Fatalf("%+v", subject.plan)
 	}
-	subject.plan.Miniature = false
+	s.short = true
 	return s.rehearse()
 }
 
-func TestALargeTableGetsGoAndItsCosts(t *testing.T) {
+func TestALargeTableGetsEachOperationAndItsCosts(t *testing.T) {
 	team := teamOf(t, "deletion-vectors", "etl good@1 read time-travel insert delete",
-		"cdc good@1 read-incremental read-changelog read-metadata").with()
+		"cdc good@1 read-incremental read-changelog read-metadata")
 	s := stageOfSize(t, team, 2600, 100)
 	s.world.Edit(s.orders.Name, func(t *laketest.Table) { t.SetRef("january", "tag", 1001) })
 	s.write(table.Op{Kind: table.SetProperties})
 	d := rehearseLarge(s)
-	d.expect(t, verdict.Go)
-	for _, id := range []string{"etl:delete", "etl:need:deletion-vectors", "etl:ref:january", "cdc:read-changelog"} {
-		if claim := d.claim(id); claim.Status != verdict.Shown || claim.Size != verdict.Full {
+	d.expect(
+		t,
+		verdict.Incomplete,
+		"sales.orders: Each operation was made only once, so most states were not searched.\n",
+	)
+	for _, id := range []string{"etl:delete", "etl:ref:january", "cdc:read-changelog"} {
+		if claim := d.claim(id); claim.Status != verdict.Shown || claim.Size != string(record.Full) {
 			t.Errorf("%s: %+v", id, claim)
 		}
 	}
 	costs := d.Tables[0].Costs
-	// The vectors take in the one position delete file, and share a Puffin file.
-	if len(costs) != 2 || costs[1].Operation != "delete" || costs[1].V2.DeleteFiles != 2 ||
-		costs[1].V3.DeleteFiles != 1 {
+	if len(costs) != 2 || costs[0].Operation != "delete" || costs[0].V2.DeleteFiles != 2 ||
+		costs[0].V3.Bytes >= costs[0].V2.Bytes {
 		t.Errorf("%v", costs)
 	}
 }
@@ -49,14 +53,10 @@ func TestFaultsAreFoundAtFullSize(t *testing.T) {
 		trialtest.ShiftsPositions: "delete", trialtest.DropsSiblings: "delete",
 		trialtest.ExpiresPuffin: "expire-snapshots", trialtest.IgnoresVectors: "read",
 	} {
-		s := stageOfSize(t, teamOf(t, "deletion-vectors", "etl good@1 delete", "job suspect@1 "+does).with(), 2600, 100)
+		s := stageOfSize(t, teamOf(t, "deletion-vectors", "etl good@1 delete", "job suspect@1 "+does), 2600, 100)
 		s.suspect.Fault = fault
 		d := rehearseLarge(s)
-		d.expect(t, verdict.NoGo)
-		if !slices.ContainsFunc(
-			d.Tables[0].Items[0].Scenarios,
-			func(s string) bool { return strings.Contains(s, ":full-size-") },
-		) {
+		if d.Verdict.Verdict != verdict.NoGo || !d.Tables[0].Items[0].OnCopy {
 			t.Errorf("%s: %s", fault, d)
 		}
 	}

@@ -6,33 +6,38 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/hosted/platform"
 	"github.com/icetrial/icetrial/internal/hosted/probe"
 	"github.com/icetrial/icetrial/internal/lake"
-	"github.com/icetrial/icetrial/internal/rehearsal/design"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/mirror"
+	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/stack/service"
-	"github.com/icetrial/icetrial/internal/verdict"
+	"github.com/icetrial/icetrial/internal/state"
 )
 
 // Subject is a source table that has been audited.
 type Subject struct {
-	*verdict.Facts
+	*record.Facts
 	// Trouble says why the table cannot be copied. It may name files, so the record leaves it out.
 	Trouble error
 
 	// load reads the table as the source has it now.
-	load      func(context.Context) (*lake.Table, lake.Store, error)
-	table     *lake.Table
-	store     lake.Store
-	described design.Table
-	plan      *mirror.Plan
-	// awaitsDirect is set once only the short pass on the team's type of catalog is left.
-	awaitsDirect bool
+	load  func(context.Context) (*lake.Table, lake.Store, error)
+	table *lake.Table
+	store lake.Store
+	// writers gives the engine of each snapshot, and past the operations that each engine has made.
+	writers state.Writers
+	past    map[string][]string
+	plan    *mirror.Plan
+	// searched is set once at most the pass on the team's type of catalog is left. reached is what a full search found.
+	searched bool
+	reached  state.Set
 }
 
 // surveyor audits the tables of one inventory.
@@ -53,7 +58,7 @@ func (v surveyor) survey(ctx context.Context, s *Subject) error {
 		if err := v.surveyOnce(ctx, s); err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
-		lacksFiles := slices.ContainsFunc(s.Broken, func(b verdict.Broken) bool { return b.Rule == "file-exists" })
+		lacksFiles := slices.ContainsFunc(s.Broken, func(b record.Broken) bool { return b.Rule == "file-exists" })
 		if !lacksFiles || !s.hasMoved(ctx) {
 			return nil
 		}
@@ -91,20 +96,16 @@ const NoConsumer = "consumers"
 func (v surveyor) describe(ctx context.Context, s *Subject, result audit.Result) error {
 	t := s.table
 	v.inventory = v.inventory.For(s.Name)
-	states, err := statesOf(ctx, t, result)
+	s.writers, s.past = PastWork(v.engines, result.Profile.Writers)
+	features, err := state.Measure(ctx, t, s.writers)
 	if err != nil {
 		return err
 	}
 	p := result.Profile
-	*s.Facts = verdict.Facts{
+	*s.Facts = record.Facts{
 		Name: s.Name, Metadata: t.MetadataLocation, Profile: p, Shape: shapeOf(t, p), Broken: brokenRules(result),
-		Traits: platform.TraitsOf(t, p), Columns: probe.Columns(t), MergesOnRead: design.MergesOnRead(t.Properties),
-		States: states, Properties: carriedProperties(t),
-	}
-	s.described = design.Table{
-		Name: s.Name, Version: t.FormatVersion, Columns: t.Columns(), PartitionBy: t.PartitionBy(),
-		Properties: s.Properties, Rows: p.Data.Rows, States: states, Writers: v.pastWork(p.Writers),
-		Refs: slices.DeleteFunc(slices.Sorted(maps.Keys(t.Refs)), func(name string) bool { return name == "main" }),
+		Traits: platform.TraitsOf(t, p), Columns: probe.Columns(t),
+		Features: features, Properties: carriedProperties(t),
 	}
 	s.Commits = CommitsOf(v.engines, p.Writers)
 	if !v.inventory.InUse() {
@@ -128,29 +129,29 @@ func (s *Subject) Folders() []string {
 }
 
 func (s *Subject) addGap(id, summary string) {
-	if gap := (verdict.Gap{ID: id, Summary: summary}); !slices.Contains(s.Gaps, gap) {
+	if gap := (record.Gap{ID: id, Summary: summary}); !slices.Contains(s.Gaps, gap) {
 		s.Gaps = append(s.Gaps, gap)
 	}
 }
 
 // brokenRules counts an audit's failing findings by rule.
-func brokenRules(result audit.Result) (broken []verdict.Broken) {
+func brokenRules(result audit.Result) (broken []record.Broken) {
 	for _, f := range result.Findings {
 		i := slices.IndexFunc(
 			broken,
-			func(b verdict.Broken) bool { return b.Rule == f.Rule && b.Severity == f.Severity },
+			func(b record.Broken) bool { return b.Rule == f.Rule && b.Severity == f.Severity },
 		)
 		if i >= 0 {
 			broken[i].Count++
 		} else if f.Severity.Fails() {
-			broken = append(broken, verdict.Broken{Rule: f.Rule, Severity: f.Severity, Count: 1})
+			broken = append(broken, record.Broken{Rule: f.Rule, Severity: f.Severity, Count: 1})
 		}
 	}
 	return broken
 }
 
-func shapeOf(t *lake.Table, p *audit.Profile) verdict.Shape {
-	shape := verdict.Shape{PartitionBy: append([]string{}, p.PartitionBy...), Deletes: []string{}}
+func shapeOf(t *lake.Table, p *audit.Profile) record.Shape {
+	shape := record.Shape{PartitionBy: append([]string{}, p.PartitionBy...)}
 	for f := range t.CurrentSchema().All() {
 		kind := string(f.Type.Kind)
 		if !f.Type.Nested() {
@@ -165,13 +166,16 @@ func shapeOf(t *lake.Table, p *audit.Profile) verdict.Shape {
 		}
 		shape.Schema = append(shape.Schema, text)
 	}
-	counts := map[string]audit.Count{
-		"position deletes": p.PositionDeletes, "equality deletes": p.EqualityDeletes, "deletion vectors": p.Vectors,
-	}
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		if counts[kind].Files > 0 {
-			shape.Deletes = append(shape.Deletes, kind)
-		}
-	}
 	return shape
+}
+
+// carriedProperties returns the properties that change how engines write and read, and that suit any table.
+func carriedProperties(t *lake.Table) map[string]string {
+	carried := maps.Clone(t.Properties)
+	maps.DeleteFunc(carried, func(key, value string) bool {
+		group, _, _ := strings.Cut(key, ".")
+		return !slices.Contains([]string{"write", "read", "commit", "history", "gc"}, group) ||
+			strings.Contains(key, ".column.") || scenario.IsPathProperty(key) || source.Connects(key, value)
+	})
+	return carried
 }

@@ -16,11 +16,11 @@ import (
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/progress"
 	"github.com/icetrial/icetrial/internal/prose"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/stack/service"
 	"github.com/icetrial/icetrial/internal/store"
-	"github.com/icetrial/icetrial/internal/verdict"
 )
 
 // TablesAtOnce is how many tables are audited side by side. Most of an audit's time is spent waiting for the store.
@@ -77,7 +77,7 @@ func (s *surveyed) each(ctx context.Context, status io.Writer, visit func(int, *
 	board.Set("source", "auditing "+prose.Count(len(s.matches), "table"), false)
 	for i, match := range s.matches {
 		group.Go(func() error {
-			subject, err := &Subject{Facts: &verdict.Facts{Name: match.Name}}, match.Err
+			subject, err := &Subject{Facts: &record.Facts{Name: match.Name}}, match.Err
 			subject.load = func(ctx context.Context) (*lake.Table, lake.Store, error) { return s.Load(ctx, match.Name) }
 			if err == nil {
 				err = s.surveyor.survey(ctx, subject)
@@ -127,7 +127,7 @@ func (s *Subject) unreachable(cause, shown error) {
 	case store.IsRefusal(cause):
 		why = "access to it was refused"
 	}
-	*s = Subject{Facts: &verdict.Facts{Name: s.Name, Profile: &audit.Profile{}, Unreachable: why}}
+	*s = Subject{Facts: &record.Facts{Name: s.Name, Profile: &audit.Profile{}, Unreachable: why}}
 	s.giveUp(shown, why)
 }
 
@@ -144,10 +144,10 @@ func (s *surveyed) failure(err error) error {
 }
 
 // record gathers what is known before any engine runs.
-func (s *surveyed) record(t *Team) (rec *verdict.Record, err error) {
+func (s *surveyed) record(t *Team) (rec *record.Record, err error) {
 	rec = t.record(s.subjects)
 	identity, ownVersion := s.Catalog()
-	if rec.Catalog, err = verdict.DescribeCatalog(t.Source, identity, ownVersion); err == nil {
+	if rec.Catalog, err = record.DescribeCatalog(t.Source, identity, ownVersion); err == nil {
 		err = errors.Join(rec.ReadProbes(), rec.ReadRuns(t.Known))
 	}
 	return rec, pipeline.BadInput(err)
@@ -167,24 +167,14 @@ func Survey(
 
 // Today reads an inventory file and its tables as they are now, to compare with the record of a rehearsal.
 func Today(
-	ctx context.Context, status io.Writer, file string, choice pipeline.ServiceChoice, then *verdict.Record,
-) (*verdict.Record, error) {
+	ctx context.Context, status io.Writer, file string, choice pipeline.ServiceChoice, then *record.Record,
+) (*record.Record, error) {
 	team, err := Load(file, choice)
 	if err != nil {
 		return nil, err
 	}
 	team.Source.Run = "" // the approver need not have that folder
-	// An engine that is asked for as it was then is taken to report the same version.
-	for i, c := range team.Consumers {
-		was := slices.IndexFunc(
-			then.Inventory.Consumers,
-			func(old inventory.Consumer) bool { return old.Name == c.Name },
-		)
-		if was >= 0 && then.Setups[c.Name].Engine == c.Engine {
-			team.Consumers[i].Engine = then.Inventory.Consumers[was].Engine
-		}
-	}
-	team.presumeFaults()
+	team.takeReported(then)
 	src, err := team.surveyor().list(ctx)
 	if err != nil {
 		return nil, err
@@ -195,12 +185,6 @@ func Today(
 	}
 	if err := src.audit(ctx, status); err != nil {
 		return nil, err
-	}
-	for _, s := range src.subjects {
-		scope := team.scope(s)
-		for _, c := range scope.Consumers {
-			s.Claims = append(s.Claims, scope.FaultClaims(c, nil, nil)...)
-		}
 	}
 	return src.record(team)
 }

@@ -1,9 +1,9 @@
 package rehearsal
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -11,12 +11,11 @@ import (
 	"github.com/icetrial/icetrial/engines"
 	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/pipeline"
-	"github.com/icetrial/icetrial/internal/rehearsal/design"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/scenario"
-	"github.com/icetrial/icetrial/internal/stack"
 	"github.com/icetrial/icetrial/internal/stack/service"
-	"github.com/icetrial/icetrial/internal/verdict"
+	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/vocab"
 	"github.com/icetrial/icetrial/internal/yamlfile"
 	"github.com/icetrial/icetrial/scenarios"
@@ -26,13 +25,15 @@ var library = sync.OnceValues(func() ([]*scenario.Scenario, error) { return scen
 
 // Team is an inventory whose engines and remedies have been looked up.
 type Team struct {
-	design.Team
-	// Library holds the built-in scenarios.
-	Library []*scenario.Scenario
+	*inventory.Inventory
+	// Known holds the known faults. They name failures and guide a survey, and no search goes by them.
+	Known []known.Entry
 
-	setups   map[string]verdict.Setup
+	// library holds the built-in scenarios, among which the remedies are.
+	library  []*scenario.Scenario
+	setups   map[string]record.Setup
 	measured map[string]known.Measured
-	// services has the consumers' engines, and then the other set-up engines.
+	// services has the consumers' engines.
 	services *pipeline.Services
 }
 
@@ -54,8 +55,7 @@ func Resolve(inv *inventory.Inventory, choice pipeline.ServiceChoice) (*Team, er
 	if err != nil {
 		return nil, err
 	}
-	t := &Team{Team: design.Team{Inventory: inv}, setups: map[string]verdict.Setup{}, services: services}
-	defaults := services.Options.Engines
+	t := &Team{Inventory: inv, setups: map[string]record.Setup{}, services: services}
 	services.Options.Engines = nil
 	if err := t.setHostedAside(); err != nil {
 		return nil, pipeline.BadInput(err)
@@ -77,11 +77,10 @@ func Resolve(inv *inventory.Inventory, choice pipeline.ServiceChoice) (*Team, er
 		}
 	}
 	t.presumeFaults()
-	t.chooseSetUpEngines(defaults)
-	if t.Library, err = library(); err != nil {
+	if t.library, err = library(); err != nil {
 		return nil, err
 	}
-	return t, pipeline.BadInput(t.Adopt(t.Library))
+	return t, pipeline.BadInput(cmp.Or(t.checkRemedies(), t.checkAvoids()))
 }
 
 // setHostedAside checks the consumers on hosted platforms, and takes them out of the trial.
@@ -104,7 +103,7 @@ func (t *Team) setHostedAside() error {
 			if err := p.Accepts(version, c.With); err != nil {
 				return c.Errorf("%s", err)
 			}
-			t.setups[c.Name] = verdict.Setup{Engine: c.Engine, Platform: p}
+			t.setups[c.Name] = record.Setup{Engine: c.Engine, Platform: p}
 			t.Consumers[i].SignsAs = append([]string{inventory.UnknownEngine}, p.BuiltOn()...)
 		} else if !mayRun {
 			return c.Errorf("%s", yamlfile.Unknown("engine", name, append(runnable, platforms.Names()...)))
@@ -137,7 +136,7 @@ func (t *Team) resolveConsumers() error {
 		if !slices.Contains(t.services.EngineIDs(), spec.ID()) {
 			options.Engines = append(options.Engines, spec)
 		}
-		setup := verdict.Setup{Engine: spec.ID()}
+		setup := record.Setup{Engine: spec.ID()}
 		if spec.Config.Image != "" || len(spec.Config.Settings) > 0 {
 			sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", spec.Config.Image, spec.Config.Settings))
 			setup.Config = fmt.Sprintf("%x", sum)
@@ -147,43 +146,19 @@ func (t *Team) resolveConsumers() error {
 	return nil
 }
 
-// chooseSetUpEngines takes each default engine in the version that the team runs, or else in its default version.
-func (t *Team) chooseSetUpEngines(defaults []stack.Spec) {
-	options := &t.services.Options
-	for _, engine := range t.services.Registry.All() {
-		named := func(spec stack.Spec) bool { return spec.Service.Name == engine.Name }
-		at := slices.IndexFunc(options.Engines, named)
-		if at < 0 && engine.Order > 0 {
-			// A config file may list other engines than the default ones.
-			specs, _ := t.services.Registry.Resolve([]string{engine.Name}, nil)
-			if i := slices.IndexFunc(defaults, named); i >= 0 {
-				specs = defaults[i : i+1]
+// checkAvoids refuses a pattern that names no form, since the team would take it for a condition.
+func (t *Team) checkAvoids() error {
+	for _, c := range t.Everyone() {
+		for _, pattern := range c.Avoids {
+			if !slices.ContainsFunc(
+				team.Choices(),
+				func(form string) bool { return inventory.MatchesPart(pattern, form) },
+			) {
+				return c.Errorf("%s", yamlfile.Unknown("form", pattern, team.Choices()))
 			}
-			at, options.Engines = len(options.Engines), append(options.Engines, specs[0])
-		}
-		if at >= 0 {
-			t.SetUpEngines = append(
-				t.SetUpEngines,
-				design.SetUpEngine{ID: options.Engines[at].ID(), For: engine.SetsUp},
-			)
 		}
 	}
-}
-
-// keepEngines drops the set-up engines that no planned step needs, so that they are not started.
-func (t *Team) keepEngines(planned []string) {
-	for _, c := range t.Consumers {
-		planned = append(planned, c.Engine)
-	}
-	options := &t.services.Options
-	options.Engines = slices.DeleteFunc(
-		options.Engines,
-		func(s stack.Spec) bool { return !slices.Contains(planned, s.ID()) },
-	)
-	t.SetUpEngines = slices.DeleteFunc(
-		t.SetUpEngines,
-		func(e design.SetUpEngine) bool { return !slices.Contains(planned, e.ID) },
-	)
+	return nil
 }
 
 // rename gives each engine the id that it reported when it started.
@@ -193,45 +168,35 @@ func (t *Team) rename(reported []string) {
 	for i := range t.Consumers {
 		rename(&t.Consumers[i].Engine)
 	}
-	for i := range t.SetUpEngines {
-		rename(&t.SetUpEngines[i].ID)
-	}
-	for i := range t.Conditions {
-		rename(&t.Conditions[i].By.Engine)
+	t.presumeFaults()
+}
+
+// takeReported takes each engine that is asked for as it was in an earlier rehearsal to report the same version.
+func (t *Team) takeReported(then *record.Record) {
+	for i, c := range t.Consumers {
+		was := slices.IndexFunc(
+			then.Inventory.Consumers,
+			func(old inventory.Consumer) bool { return old.Name == c.Name },
+		)
+		if was >= 0 && then.Setups[c.Name].Engine == c.Engine {
+			t.Consumers[i].Engine = then.Inventory.Consumers[was].Engine
+		}
 	}
 	t.presumeFaults()
 }
 
-// record returns what is known before any engine runs, apart from the catalog.
-func (t *Team) record(subjects []*Subject) *verdict.Record {
-	rec := &verdict.Record{Format: verdict.RecordFormat, Inventory: t.Inventory, Setups: t.setups, Measured: t.measured}
-	rec.Conditions = recorded(t.Conditions)
-	for _, s := range subjects {
-		s.Conditions, rec.Tables = recorded(t.On(s.Name).Conditions), append(rec.Tables, s.Facts)
-	}
-	for _, kind := range scenario.OneOffs {
-		for _, s := range t.Library {
-			if s.Remedy != nil && s.Remedy.Once > 0 && s.Steps[s.Remedy.Once-1].Op.Kind == kind {
-				rec.Adoptable = append(rec.Adoptable, s.Name)
-			}
-		}
-	}
-	return rec
+// on resolves the team for one table.
+func (t *Team) on(s *Subject) *team.Team {
+	inv := t.For(s.Name)
+	return &team.Team{Inventory: inv, Table: s.Name, Features: s.Features, Remedies: t.remediesOf(inv)}
 }
 
-func recorded(conditions []design.Condition) (all []verdict.Condition) {
-	for _, c := range conditions {
-		var sets []string
-		for _, key := range slices.Sorted(maps.Keys(c.Op.Properties)) {
-			sets = append(sets, key+"="+c.Op.Properties[key])
-		}
-		all = append(all, verdict.Condition{
-			ID:        c.Name,
-			Text:      c.Text(),
-			Consumer:  c.By.Name,
-			Operation: string(c.Op.Kind),
-			Sets:      strings.Join(sets, " "),
-		})
+// record returns what is known before any engine runs, apart from the catalog.
+func (t *Team) record(subjects []*Subject) *record.Record {
+	rec := &record.Record{Format: record.Format, Inventory: t.Inventory, Setups: t.setups, Measured: t.measured}
+	rec.Conditions = conditions(t.remediesOf(t.Inventory))
+	for _, s := range subjects {
+		s.Conditions, s.Predicted, rec.Tables = conditions(t.on(s).Remedies), t.predict(s), append(rec.Tables, s.Facts)
 	}
-	return all
+	return rec
 }

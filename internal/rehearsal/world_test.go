@@ -1,17 +1,21 @@
 package rehearsal
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 
+	"github.com/icetrial/icetrial/engines"
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/evidence"
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/lake"
-	"github.com/icetrial/icetrial/internal/rehearsal/design"
+	"github.com/icetrial/icetrial/internal/pipeline"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/scenario"
@@ -27,7 +31,7 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-// teamOf takes consumers as "NAME ENGINE operation...". The first upgrades, and its engine does the set-up.
+// teamOf takes consumers as "NAME ENGINE operation...". The first upgrades.
 func teamOf(tb testing.TB, needs string, consumers ...string) *Team {
 	inv := &inventory.Inventory{Needs: strings.Fields(needs), Budget: inventory.DefaultBudget}
 	for _, text := range consumers {
@@ -38,16 +42,9 @@ func teamOf(tb testing.TB, needs string, consumers ...string) *Team {
 	inv.Retired = []string{inventory.UnknownEngine} // the engines of these tests sign nothing
 	all, err := library()
 	must(tb, err)
-	setUp := []design.SetUpEngine{{ID: inv.Consumers[0].Engine}}
-	return &Team{Team: design.Team{Inventory: inv, SetUpEngines: setUp}, Library: all}
-}
-
-// with keeps only the named built-in scenarios and the remedies. Fewer scenarios can only make GO easier.
-func (t *Team) with(names ...string) *Team {
-	t.Library = slices.DeleteFunc(slices.Clone(t.Library), func(s *scenario.Scenario) bool {
-		return s.Remedy == nil && !slices.Contains(names, s.Name)
-	})
-	return t
+	registry, err := engines.Load()
+	must(tb, err)
+	return &Team{Inventory: inv, library: all, services: &pipeline.Services{Registry: registry}}
 }
 
 // staged is a rehearsal in memory. The engine good@1 has no fault, and suspect@1 may be given one.
@@ -58,6 +55,7 @@ type staged struct {
 	good, suspect *trialtest.Engine
 	source        store.Memory
 	orders        table.Table
+	short         bool
 }
 
 // stage makes a v2 table of two files, one of which has a position delete.
@@ -120,7 +118,7 @@ func (s *staged) write(op table.Op) {
 }
 
 func (s *staged) survey() *Subject {
-	subject := &Subject{Facts: &verdict.Facts{Name: "sales.orders"}}
+	subject := &Subject{Facts: &record.Facts{Name: "sales.orders"}}
 	subject.load = func(ctx context.Context) (*lake.Table, lake.Store, error) {
 		location, _ := s.world.Pointer(ctx, s.orders.Name)
 		t, err := lake.Load(ctx, &s.source, location)
@@ -143,7 +141,7 @@ func (m memoryTarget) Write(_ context.Context, uri string, data io.Reader, _ int
 // decided is a finished rehearsal.
 type decided struct {
 	*verdict.Verdict
-	record  *verdict.Record
+	record  *record.Record
 	history *history.History
 	results *results.Results
 }
@@ -157,21 +155,26 @@ func (s *staged) rehearse() decided {
 	var err error
 	options.Recorder, err = history.NewRecorder(recorded, header)
 	must(s.tb, err)
+	s.Record = s.record(s.Subjects)
+	s.all, s.Record.Short, s.Record.Catalog = s.Record.TableNames(), s.short, record.Catalog{
+		Software: record.OurCatalog,
+		Version:  "1",
+	}
+	s.Recorded = func() (*history.History, error) { return history.Decode(bytes.NewReader(recorded.Bytes())) }
 	must(s.tb, s.Run(s.tb.Context(), options, memoryTarget{s.world.Store().(*store.Memory)}))
 	must(s.tb, options.Recorder.Close(history.End{}))
-	d := decided{record: s.record(s.Subjects)}
-	d.record.NoBuiltIn, d.record.Catalog = s.NoBuiltIn, verdict.Catalog{Software: verdict.OurCatalog, Version: "1"}
+	d := decided{record: s.Record}
 	d.history, err = history.Decode(recorded)
 	must(s.tb, err)
-	must(s.tb, s.Complete(d.history))
-	d.Verdict, d.results = verdict.Decide(d.record, d.history)
+	s.Complete(d.history)
+	d.Verdict, d.results = evidence.Decide(d.record, d.history)
 	return d
 }
 
 func (d decided) String() string {
 	text := string(d.Verdict.Verdict) + ": " + d.Summary
 	for _, item := range d.Tables[0].Items {
-		text += fmt.Sprintf("\n%s %s: %s %v", item.Kind, item.ID, item, item.Scenarios)
+		text += fmt.Sprintf("\n%s %s: %s %v", item.Kind, item.ID, explain.Item(item), explain.Details(item))
 	}
 	return text
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/stack/service"
+	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
@@ -44,17 +45,18 @@ func referenceTo(w audit.Writer, engine *service.Service) string {
 	return engine.Name + "@" + version
 }
 
-// pastWork returns, by engine name, the operations that may have made the retained snapshots.
-func (v surveyor) pastWork(writers []audit.Writer) map[string][]string {
-	work := map[string][]string{}
+// PastWork returns the engine of each retained snapshot, and by engine the operations that may have made them.
+func PastWork(services []*service.Service, writers []audit.Writer) (state.Writers, map[string][]string) {
+	engines, work := state.Writers{}, map[string][]string{}
 	for _, w := range writers {
-		if engine, _ := EngineOf(v.engines, w); engine != nil {
+		if engine, _ := EngineOf(services, w); engine != nil {
 			for _, snapshot := range w.Commits {
+				engines[snapshot.ID] = engine.Name
 				work[engine.Name] = union(work[engine.Name], vocab.Names(PossibleWork(snapshot))...)
 			}
 		}
 	}
-	return work
+	return engines, work
 }
 
 // PossibleWork returns the operations that can make such a snapshot, the likeliest first.

@@ -139,6 +139,8 @@ type Cell struct {
 	Readers map[string]string `json:"readers,omitempty"`
 	// Event is the record in the history, for a step that ran. Cases that begin alike share events.
 	Event int `json:"event,omitempty"`
+	// Control is the event of the step's v2 control, if one ran.
+	Control int `json:"-"`
 	// ErrorDigest and ErrorPatterns are the event's. Where they are set, judging uses them in place of the message.
 	ErrorDigest   string   `json:"-"`
 	ErrorPatterns []string `json:"-"`

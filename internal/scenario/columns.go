@@ -118,7 +118,7 @@ func field(n node, from []table.Column) table.Field {
 func keyFields(n node, from []table.Column) (key []table.Field) {
 	for _, item := range n.Items() {
 		f := field(item, from)
-		if !isComparable(f.Type) || f.Type.Has(table.Float, table.Double) {
+		if !Comparable(f.Type) || f.Type.Has(table.Float, table.Double) {
 			item.Failf("a %s cannot be a key", f.Type)
 		}
 		key = append(key, f)
@@ -129,7 +129,8 @@ func keyFields(n node, from []table.Column) (key []table.Field) {
 	return key
 }
 
-func isComparable(t table.Type) bool {
+// Comparable reports whether values of the type have an order.
+func Comparable(t table.Type) bool {
 	return !t.Nested() && !t.Has(table.Variant, table.Geometry, table.Geography, table.Unknown)
 }
 
@@ -194,7 +195,7 @@ func sortFields(n node, from []table.Column) (order []table.SortField) {
 			f.Column, f.Descending = strings.CutSuffix(f.Column, " desc")
 		}
 		item.CheckWord("column", f.Column, names(from))
-		if t := from[table.Index(from, f.Column)].Type; !isComparable(t) {
+		if t := from[table.Index(from, f.Column)].Type; !Comparable(t) {
 			item.Failf("a %s cannot be sorted by", t)
 		}
 		order = append(order, f)

@@ -23,8 +23,9 @@ func (s *Scenario) Control() *Scenario {
 		}
 	}
 	for i, step := range s.Steps {
+		step = step.inControl()
 		switch {
-		case step.Op.Kind == table.Upgrade:
+		case step.Operation == "":
 			continue
 		case step.Lineage():
 			plain, possible := step.WithoutLineage()
@@ -41,14 +42,12 @@ func (s *Scenario) Control() *Scenario {
 		case step.Operation == Mark:
 			state = state.Mark(step.Name)
 		case step.Operation == Race:
-			if step.Parts[0].Op.Kind == table.Upgrade {
-				return &control
-			}
 			step.Parts = slices.Clone(step.Parts)
 			for p, part := range step.Parts {
-				if part.Op.Kind == table.Upgrade {
-					step.Parts[p] = Step{}
-				}
+				step.Parts[p] = part.inControl()
+			}
+			if !step.Parts[0].IsWrite() {
+				return &control
 			}
 		}
 		for _, write := range step.Writes() {
@@ -63,6 +62,17 @@ func (s *Scenario) Control() *Scenario {
 		control.Steps[i] = step
 	}
 	return &control
+}
+
+// inControl returns the step as the control makes it. It is empty if the control leaves it out.
+func (s Step) inControl() Step {
+	switch {
+	case s.Op.Kind == table.Upgrade, s.Control != nil && s.Control.Kind == "":
+		return Step{}
+	case s.Control != nil:
+		s.Op = *s.Control
+	}
+	return s
 }
 
 func requireOnV2(counts map[string]int) map[string]int {

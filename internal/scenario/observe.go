@@ -101,7 +101,7 @@ func (l *loader) read(args node, step *Step) {
 	if q.MinMax {
 		if slices.ContainsFunc(
 			q.Columns,
-			func(c table.Column) bool { return !isComparable(c.Type) || c.Type.Kind == table.UUID },
+			func(c table.Column) bool { return !Comparable(c.Type) || c.Type.Kind == table.UUID },
 		) {
 			args.Failf("min-max takes columns that every engine orders alike; name them with columns")
 		}

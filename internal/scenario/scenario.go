@@ -31,7 +31,7 @@ const (
 	Race    = vocab.Race
 	Present = "present"
 	// Configure changes table properties in the metadata file, with no engine. No scenario file can ask
-	// for it: a rehearsal uses it to give a scenario's table the properties of a real one.
+	// for it: a rehearsal uses it to bring forward what time and scale bring, such as merged manifests.
 	Configure = "configure"
 	// Return registers the table's last metadata from before its upgrade as a new table. It is for a rehearsal too.
 	Return = "return"
@@ -84,6 +84,10 @@ type Step struct {
 	Op table.Op `json:",omitzero"`
 	// MayIdle lets a maintenance step find nothing to do, and still pass.
 	MayIdle bool `json:",omitempty"`
+	// Parallel gives this step what Scenario.Parallel gives all.
+	Parallel bool `json:",omitempty"`
+	// Control, if set, is what the control does in place of Op. With no Kind, it does nothing.
+	Control *table.Op `json:"-"`
 	// Properties are those of a Configure step. An empty value removes one.
 	Properties map[string]string `json:",omitempty"`
 	// Query is a read; At is its mark or branch, and Since the mark after which its appends or changes start.

@@ -116,7 +116,7 @@ func updates(n node, from []table.Column) (out []table.Assignment) {
 	for _, entry := range must(n.Entries()) {
 		set := table.Assignment{Column: pickColumn(entry.Key, from)}
 		t := set.Column.Type
-		if !entry.Value.IsMap() || !isComparable(t) {
+		if !entry.Value.IsMap() || !Comparable(t) {
 			set.Value = value(entry.Value, t)
 			out = append(out, set)
 			continue
@@ -193,7 +193,7 @@ func condition(f table.Field, test yamlfile.Entry) table.Condition {
 	if len(operands) == 0 {
 		test.Value.Failf("in needs at least one value")
 	}
-	if !isComparable(f.Type) {
+	if !Comparable(f.Type) {
 		test.Value.Failf("a %s can only be tested for null", f.Type)
 	}
 	for _, operand := range operands {

@@ -27,6 +27,8 @@ type Job struct {
 	SHA256 string `json:"sha256"`
 	// Filled is the hash of the text with its variables filled in, if it has any.
 	Filled string `json:"filled_sha256,omitempty"`
+	// Work gives, by the key of each table that it names, what it does there, as a consumer would declare it.
+	Work map[string][]string `json:"work,omitempty"`
 
 	statements []statement
 }
@@ -107,6 +109,19 @@ func Parse(file, content string, c Context) (*Job, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	case len(job.Tables()) == 0:
 		return nil, fmt.Errorf("%s: it names no table", file)
+	}
+	job.Work = map[string][]string{}
+	for _, key := range job.Tables() {
+		job.Work[key] = job.collect(func(s statement) (work []string) {
+			names := slices.ContainsFunc(s.refs, func(ref reference) bool { return ref.key == key })
+			switch {
+			case s.target == key:
+				return []string{string(s.kind)}
+			case names:
+				return []string{vocab.Read}
+			}
+			return nil
+		})
 	}
 	return job, nil
 }

@@ -20,10 +20,20 @@ func (r *Runner) Case(ctx context.Context, c plan.Case) (*history.Case, error) {
 	if r.Retry {
 		main = r.retry(ctx, c, main)
 	}
+	return r.conclude(ctx, c, main, func(taken) bool { return true })
+}
+
+// conclude records a walk, with the control and the second try of each failure that wanted accepts.
+func (r *Runner) conclude(
+	ctx context.Context,
+	c plan.Case,
+	main *walk,
+	wanted func(taken) bool,
+) (*history.Case, error) {
 	record := &history.Case{Scenario: c.Scenario.Name, Roles: c.Roles, Replanned: c.Replanned}
 	failing, toRerun := map[place]bool{}, map[place]bool{}
 	for _, slot := range main.slots {
-		if slot.done == nil || slot.done.failed == nil {
+		if slot.done == nil || slot.done.failed == nil || !wanted(slot) {
 			continue
 		}
 		failing[slot.place()] = true
@@ -53,7 +63,9 @@ func (r *Runner) Case(ctx context.Context, c plan.Case) (*history.Case, error) {
 // retry walks a case again if an engine died or a step could not be judged, since either may have a passing cause.
 // It keeps the first walk if that has a failure which the second lacks.
 func (r *Runner) retry(ctx context.Context, c plan.Case, first *walk) *walk {
-	unsettled := func(t taken) bool { return t.done != nil && (t.done.Crashed || t.done.Inconclusive) }
+	unsettled := func(t taken) bool {
+		return t.Step > first.from && t.done != nil && (t.done.Crashed || t.done.Inconclusive)
+	}
 	if first.err != nil || !slices.ContainsFunc(first.slots, unsettled) {
 		return first
 	}

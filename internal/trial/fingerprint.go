@@ -29,7 +29,10 @@ func (s *facts) scanFor(step scenario.Step) (lake.ScanOptions, error) {
 	plain, _ := step.WithoutLineage()
 	options.Columns = plain.Query.Columns
 	if len(q.Where) > 0 {
-		options.Where = lake.Among(q.Where)
+		// The lists of values narrow the table to a few rows, to which the caller applies the whole filter.
+		options.Where = lake.Among(slices.DeleteFunc(slices.Clone(q.Where), func(c table.Condition) bool {
+			return c.Is != table.Eq && c.Is != table.In || len(c.Field.Path) > 1
+		}))
 	}
 	return options, nil
 }

@@ -121,7 +121,7 @@ func (r *Runner) look(ctx context.Context, a *attempt, after *facts, commits []p
 	if err != nil {
 		return nil, err
 	}
-	after.standing, w.Findings = report.Standing, r.findings(report.New)
+	after.standing, w.Findings = report.Standing, r.findings(report.New, r.NeedsLineage && !a.bringsRowAgain())
 	w.NotChecked = clip(strings.Join(report.NotChecked, "; "), maxMessage)
 	if layout, err := after.files.Layout(ctx); err == nil {
 		after.counts, w.Layout = layout.Counts(), &layout
@@ -138,11 +138,20 @@ func (r *Runner) look(ctx context.Context, a *attempt, after *facts, commits []p
 // maxFindings bounds what one rule adds to one event.
 const maxFindings = 20
 
-func (r *Runner) findings(found []audit.Finding) []history.AuditFinding {
+// bringsRowAgain reports whether an overwrite supplies a row that the table had. That is a new row with a new id,
+// which the files cannot tell from one that was moved and lost its own.
+func (a *attempt) bringsRowAgain() bool {
+	had := func(row table.Row) bool {
+		return slices.ContainsFunc(a.before.model.Rows, func(old table.Row) bool { return slices.Equal(old, row) })
+	}
+	return (a.op.Kind == table.Overwrite || a.op.Kind == table.Replace) && slices.ContainsFunc(a.op.Rows, had)
+}
+
+func (r *Runner) findings(found []audit.Finding, needsLineage bool) []history.AuditFinding {
 	var kept []history.AuditFinding
 	counts := map[history.AuditFinding]int{}
 	for _, f := range found {
-		if r.NeedsLineage && f.LosesRowID() {
+		if needsLineage && f.LosesRowID() {
 			f.Severity = audit.Harm
 		}
 		one := history.AuditFinding{

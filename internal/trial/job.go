@@ -55,7 +55,7 @@ type jobRun struct {
 	job    *scenario.Job
 	engine *engine
 	event  *history.Event
-	// plain is the table left at v2. compacted is nil if that has no deletes.
+	// plain is the table left at v2. compacted is nil if that has no deletes, or could not be compacted.
 	plain, compacted *state
 }
 
@@ -65,24 +65,26 @@ func (j *jobRun) makeTwins(ctx context.Context, roles vocab.Roles, s *scenario.S
 	twin.Steps = slices.DeleteFunc(twin.Steps[:n-1], func(step scenario.Step) bool {
 		return step.Operation == scenario.Read || step.Operation == scenario.Require
 	})
-	reach := func() (*state, error) {
-		if w.run(ctx, twin); w.err == nil && (w.blockedBy != 0 || w.at.model.Version >= 3) {
-			return nil, errors.New("the twin on v2 could not be made")
-		}
-		return w.at, w.err
-	}
 	if w.at, err = j.root(ctx, twin, &j.shared); err != nil {
 		return err
 	}
-	if j.plain, err = reach(); err != nil ||
-		j.plain.counts[vocab.PositionDeletes]+j.plain.counts[vocab.EqualityDeletes] == 0 {
-		return err
+	w.run(ctx, twin)
+	switch j.plain = w.at; {
+	case w.err != nil:
+		return w.err
+	case w.blockedBy != 0 || w.at.model.Version >= vocab.To:
+		return errors.New("the twin on v2 could not be made")
+	case j.plain.counts[vocab.PositionDeletes]+j.plain.counts[vocab.EqualityDeletes] == 0:
+		return nil
 	}
 	compact := scenario.Write(table.Op{Kind: table.Compact}, "")
 	compact.Engines = j.job.Compactors
 	twin.Steps = []scenario.Step{compact}
-	j.compacted, err = reach()
-	return err
+	// A team that has no engine which compacts does without this twin.
+	if w.run(ctx, twin); w.blockedBy == 0 {
+		j.compacted = w.at
+	}
+	return w.err
 }
 
 // outcome is what one run of a job gave.

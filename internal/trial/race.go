@@ -47,7 +47,9 @@ func (r *Runner) race(ctx context.Context, s facts, parts []scenario.Step, engin
 			race.parts = append(race.parts, nil)
 			continue
 		}
-		d := r.writeInPlace(ctx, r.prepare(now, part.Op, engines[i+1]), watch)
+		next := r.prepare(now, part.Op, engines[i+1])
+		next.event.MayIdle = part.MayIdle
+		d := r.writeInPlace(ctx, next, watch)
 		race.parts = append(race.parts, d)
 		if d.err != nil || d.Stops {
 			hold.Release()

@@ -105,6 +105,7 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 		return r.record(ctx, event, began, err)
 	}
 	t := r.table(&s.facts, view)
+	t.Parallel = t.Parallel || step.Parallel
 	switch {
 	case q.Of != "":
 		err = r.readOf(ctx, s, q, e, t, event)

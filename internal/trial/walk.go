@@ -36,6 +36,8 @@ type walk struct {
 	// only, if not nil, limits a control or a second try to the steps that lead to these cells.
 	only map[place]bool
 
+	// from counts the steps that were taken before this walk, and that left the table as at has it.
+	from  int
 	at    *state
 	slots []taken
 	// blockedBy is the event that stopped the case.
@@ -57,7 +59,7 @@ func (w *walk) run(ctx context.Context, s *scenario.Scenario) {
 		switch n := i + 1; {
 		case w.err != nil:
 			return
-		case step.Operation == "":
+		case step.Operation == "", n <= w.from:
 		case w.blockedBy != 0:
 			w.block(n, step)
 		case step.IsWrite():

@@ -66,15 +66,16 @@ type attempt struct {
 	// allowed holds the models that the table may match afterwards. The first is the plain reading.
 	allowed []*model.Table
 	// listing is the table's folder before a step that removes files without a commit.
-	listing []string
-	began   time.Time
+	listing  []string
+	began    time.Time
+	parallel bool
 }
 
 // write makes one change to a table that holds s.
 func (r *Runner) write(ctx context.Context, s *state, step scenario.Step, e *engine) *done {
 	target, err := r.writable(ctx, s.facts)
 	a := r.prepare(target, step.Op, e)
-	a.event.MayIdle = step.MayIdle
+	a.event.MayIdle, a.parallel = step.MayIdle, step.Parallel
 	if err != nil {
 		return r.record(ctx, a.event, a.began, err)
 	}
@@ -146,6 +147,7 @@ func (r *Runner) apply(from *model.Table, op table.Op) (*model.Table, error) {
 // send puts the operation to the engine, once.
 func (r *Runner) send(ctx context.Context, a *attempt, limit time.Duration) error {
 	op, t := a.op, r.table(&a.before, a.before.model)
+	t.Parallel = t.Parallel || a.parallel
 	switch op.Kind {
 	case table.Create:
 		t.Columns, t.PartitionBy, op.Columns, op.PartitionBy = op.Columns, op.PartitionBy, nil, nil

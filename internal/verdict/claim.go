@@ -8,7 +8,7 @@ const (
 	Untested Status = "untested"
 	Shown    Status = "shown"
 	Failed   Status = "failed"
-	// NotApplicable needs a stated fact as its reason.
+	// NotApplicable is for work that has nothing to do in any state that the team can reach.
 	NotApplicable Status = "not-applicable"
 	// Waived stands for Untested or Failed where a waiver covers each of the claim's items.
 	Waived Status = "waived"
@@ -19,33 +19,18 @@ type Topic string
 
 // The topics.
 const (
-	// Work is a consumer's operation or way of reading, in the states that one scenario brings about.
+	// Work is a consumer's operation or way of reading, or a step of the runbook.
 	Work Topic = "work"
-	// OnCopy is the same on the upgraded copy. The verdict takes these from the inventory, so as not to trust the plan.
-	OnCopy  Topic = "work-on-copy"
-	Need    Topic = "need"
-	Ref     Topic = "branch-or-tag"
-	Fault   Topic = "known-fault"
+	Need Topic = "need"
+	Ref  Topic = "branch-or-tag"
+	// Adopted is a remedy's step.
 	Adopted Topic = "condition"
 	// Job is a file of a consumer's own SQL.
 	Job Topic = "sql"
-	// Scenario is a built-in scenario, or the part of one, that does not concern the team.
-	Scenario Topic = "scenario"
-	// Source is the table itself, its copy, and the rehearsal as a whole.
+	// Source is the table itself, its copy, and the search as a whole.
 	Source      Topic = "source"
 	TeamCatalog Topic = "catalog"
 	Hosted      Topic = "hosted"
-)
-
-// Size says which table stood for the source.
-type Size string
-
-// The sizes.
-const (
-	// Full is the copy, whose data files are the source's own.
-	Full Size = "full"
-	// Miniature has the schema, specs, properties and kinds of delete of a large copy, and few rows.
-	Miniature Size = "miniature"
 )
 
 // Claim is one thing that GO needs.
@@ -56,32 +41,55 @@ type Claim struct {
 	Consumer string `json:"consumer"`
 	About    string `json:"about"`
 	Topic    Topic  `json:"topic"`
-	// Subject is the operation, need, branch, tag, fault, remedy or scenario.
+	// Subject is the operation, need, branch, tag, remedy or file.
 	Subject string `json:"subject,omitempty"`
 	Status  Status `json:"status,omitempty"`
-	// Size is that of the table on which it is tried. It is empty for a built-in scenario, or if nothing is run.
-	Size Size `json:"size,omitempty"`
+	// Size is "full" if it was shown on the copy, and "miniature" if only on a table that stood for the copy.
+	Size string `json:"size,omitempty"`
 	// Cells are those that show the claim, or that fail it. Reason stands where cells do not say it all.
 	Cells  []string `json:"cells,omitempty"`
 	Reason string   `json:"reason,omitempty"`
-	// PassesFrom is, for a failed claim, the lowest later version that is measured to pass it. If none is, Reason says
-	// so.
+	// PassesFrom is, for a failed claim, the lowest later version that is measured to pass it.
 	PassesFrom string `json:"passes_from,omitempty"`
 	// Items holds the ids of the items that stand in its way.
 	Items []string `json:"items,omitempty"`
-
-	// Checks and Present are for the decision, so only the record has them. Every check must pass.
-	Checks []Check `json:"checks,omitempty"`
-	// Present is set on a fault whose states the table is in already.
-	Present bool `json:"present,omitempty"`
 }
 
-// Check is one step of a scenario, in each case in which an engine takes it.
-type Check struct {
-	Scenario string `json:"scenario"`
-	Step     int    `json:"step"`
-	Part     int    `json:"part,omitempty"`
-	Role     string `json:"role,omitempty"`
-	// Engine is empty for a step that must pass whoever takes it, and whose failure is no consumer's.
-	Engine string `json:"engine,omitempty"`
+// Seen is what one step, or one fact, shows.
+type Seen int
+
+// The things that can be seen. The zero value is not knowing.
+const (
+	Unjudged Seen = iota
+	Right
+	// Irregular is a step that breaks a format rule and leaves the rows right.
+	Irregular
+	// Needless is a step that rightly had nothing to do, and Idle one that did nothing although it had.
+	Needless
+	Idle
+	// Unsayable is a form that the engine itself has no way to say, so that no job uses it.
+	Unsayable
+	// Refused is an error or a crash, and Damaged is harm that nobody is told of.
+	Refused
+	Damaged
+	// Unsound is damage that the source has already.
+	Unsound
+	// Remark is something that the approver should know, and that bears on no claim.
+	Remark
+)
+
+// Observation is one thing that was seen. Its Item is how it is shown if it stands out, apart from the kind.
+type Observation struct {
+	Item
+	Seen Seen
+	// Claims holds the ids of those that it bears on.
+	Claims []string
+	// Form is equal for the steps of one claim that stand in for each other.
+	Form string
+	// Today is set if the step came before the upgrade, and Shared if its control failed in the same way.
+	Today, Shared bool
+	// Unneeded holds the form in its history that only v3 has and that no need lists, for each who made it.
+	Unneeded []Condition
+	// StandIn is set if the engine only stands for a hosted platform, whose vendor may have patched it.
+	StandIn bool
 }

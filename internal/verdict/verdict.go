@@ -1,23 +1,16 @@
-// Package verdict decides a rehearsal. docs/rehearse.md gives the rules, and docs/evidence.md the files.
-//
-// A rehearsal only records: the claims that GO needs in a Record, and the trial in a history. Decide is a pure
-// function of the two, so that anyone can reach the verdict again from the evidence, with no engine and no source.
+// Package verdict decides a rehearsal: claims, observations and waivers go in, and an answer comes out. Settle has
+// all the rules, which docs/rehearse.md gives in words. The package reads nothing, and its texts are only carried.
 package verdict
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/icetrial/icetrial/internal/fileformat"
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/state"
 )
 
 // Format is the version of verdict.json.
@@ -25,7 +18,7 @@ const Format = 1
 
 // Rules is the version of the rules that decide. Raise it with any change that could give a stored record and history
 // another answer, so that evidence from before asks for a new rehearsal and is not taken for a forgery.
-const Rules = 2
+const Rules = 3
 
 // FileName is the verdict in an evidence folder.
 const FileName = "verdict.json"
@@ -78,6 +71,7 @@ type Verdict struct {
 	UpgradeBy string           `json:"upgrade_by"`
 	Engines   []history.Engine `json:"engines"`
 	Services  []history.Engine `json:"services"`
+	From      *Earlier         `json:"from,omitempty"`
 	// Waivers are those that some item rests on. Show them beside the verdict.
 	Waivers []inventory.Waiver `json:"waivers,omitempty"`
 	// Conditions holds those of all the tables.
@@ -102,6 +96,10 @@ type Table struct {
 	// Claims are all that GO needs. Evidence of format 1 has none.
 	Claims     []Claim     `json:"claims,omitempty"`
 	Conditions []Condition `json:"conditions,omitempty"`
+	// Explored holds the features that the search reached. A GO says nothing of a table that has another.
+	Explored state.Set `json:"explored,omitempty"`
+	// Moves counts those that the search made.
+	Moves int `json:"moves,omitempty"`
 	// Costs says what the upgrade buys.
 	Costs []Cost `json:"costs,omitempty"`
 	// Runbook comes in the order of its phases.
@@ -110,7 +108,7 @@ type Table struct {
 
 // Condition is something that the team must do for the verdict to hold.
 type Condition struct {
-	// ID is Paused, or the name of an adopted remedy.
+	// ID is Paused, the name of an adopted remedy, or Avoids and then a form.
 	ID   string `json:"id"`
 	Text string `json:"text"`
 	// Consumer makes a remedy's step, which is an Operation.
@@ -118,10 +116,15 @@ type Condition struct {
 	Operation string `json:"operation,omitempty"`
 	// Sets holds the properties that the step sets, as KEY=VALUE with spaces between.
 	Sets string `json:"sets,omitempty"`
+	// Form is a form, or a pattern for forms, that Consumer must not use.
+	Form string `json:"form,omitempty"`
 }
 
 // Paused is the condition that jobs are paused for the upgrade.
 const Paused = "paused"
+
+// Avoids starts the id of a condition that a form is not used.
+const Avoids = "avoids:"
 
 // Phase is a part of a runbook.
 type Phase string
@@ -162,146 +165,59 @@ type Consumer struct {
 	Items []string `json:"items,omitempty"`
 }
 
-// Kind is what an item means for the team.
-type Kind string
+// Cost compares what one writer's operation wrote to the copy before the upgrade and after it.
+type Cost struct {
+	Engine    string       `json:"engine"`
+	Operation string       `json:"operation"`
+	V2        history.Cost `json:"v2"`
+	V3        history.Cost `json:"v3"`
+	// Worse names the measures in which v3 is: bytes, files, and delete files to open.
+	Worse []string `json:"worse,omitempty"`
+	// SwitchesMode is set if merge-on-read was turned on with the upgrade, which v2 would gain from too.
+	SwitchesMode bool `json:"switches_mode,omitempty"`
+}
 
-// The kinds.
-const (
-	SilentDamage Kind = "silent-damage"
-	StopsWorking Kind = "stops-working"
-	// StandInFault is a failure of the open-source release that a hosted platform ships, which its vendor may have
-	// patched.
-	StandInFault  Kind = "stand-in-fault"
-	AlreadyBroken Kind = "already-broken"
-	NotTested     Kind = "not-tested"
-	Warning       Kind = "warning"
-)
+// Earlier says what a rehearsal took over from other evidence.
+type Earlier struct {
+	Run     string    `json:"run"`
+	Started time.Time `json:"started"`
+	// Trials counts those that were taken over, by table.
+	Trials map[string]int `json:"trials"`
+}
 
-// Kinds lists the kinds, worst first.
-var Kinds = []Kind{SilentDamage, StopsWorking, StandInFault, AlreadyBroken, NotTested, Warning}
-
-// Title is the heading for items of the kind.
-func (k Kind) Title() string {
-	titles := []string{
-		"Silently damaged", "Stops working", "Faults of the open-source stand-in",
-		"Already broken on v2", "Not tested", "Warnings",
+// SumUp gives the answer on the whole from those on the tables, with the waivers and conditions that it rests on.
+func (v *Verdict) SumUp() {
+	var answers []Answer
+	v.Waivers, v.Conditions = nil, []Condition{}
+	for _, t := range v.Tables {
+		answers = append(answers, t.Verdict)
+		for _, item := range t.Items {
+			if item.Waiver != nil {
+				v.Waivers = with(v.Waivers, *item.Waiver)
+			}
+		}
+		v.Conditions = with(v.Conditions, t.Conditions...)
 	}
-	if i := slices.Index(Kinds, k); i >= 0 {
-		return titles[i]
-	}
-	return string(k)
+	v.Verdict = worst(answers)
 }
 
-// Basis says how an item is known.
-type Basis string
-
-// The bases.
-const (
-	Measured   Basis = "measured"
-	Documented Basis = "documented"
-	// Supplied rests on what the user wrote or handed in.
-	Supplied Basis = "supplied"
-)
-
-// Item is one thing that the approver should know.
-type Item struct {
-	// ID is unique within a table, and the same when the rehearsal is repeated.
-	ID    string `json:"id"`
-	Kind  Kind   `json:"kind"`
-	Basis Basis  `json:"basis"`
-	// Consumers is empty for an item about the table as a whole.
-	Consumers []string `json:"consumers,omitempty"`
-	Summary   string   `json:"summary"`
-	// Known and About are the id and the description of a known failure.
-	Known string `json:"known,omitempty"`
-	About string `json:"about,omitempty"`
-	// PassesFrom is the lowest later version of the engine that is measured to pass that failure, as NAME@VERSION.
-	PassesFrom string `json:"passes_from,omitempty"`
-	// OnCopy is set when the table's own trial met it, and not only a built-in scenario.
-	OnCopy    bool     `json:"on_copy,omitempty"`
-	Scenarios []string `json:"scenarios,omitempty"`
-	// Example is the id of a cell in results.json.
-	Example  string   `json:"example,omitempty"`
-	Remedies []Remedy `json:"remedies,omitempty"`
-	// Final is set on a gap that no waiver can cover, such as a run that was cut short.
-	Final  bool              `json:"final,omitempty"`
-	Waiver *inventory.Waiver `json:"waiver,omitempty"`
-
-	// engine is the one whose fault it is.
-	engine string
-	// harm says in the present tense what happens to whose rows.
-	harm string
-	// cause tells apart the different things that may come to one ID.
-	cause string
-}
-
-// Remedy is a way around an item's fault that the rehearsal measured.
-type Remedy struct {
-	results.MeasuredRemedy
-	// Adoptable is set on a one-off step or a table property. Any other remedy is a habit, which lifts no NO-GO.
-	Adoptable bool `json:"adoptable,omitempty"`
-}
-
-func (r Remedy) String() string {
+// worst returns the worst of some answers. With none, nothing has been shown.
+func worst(answers []Answer) Answer {
 	switch {
-	case !r.Helps:
-		return "Measured not to help: " + r.Advice
-	case r.Adoptable:
-		return fmt.Sprintf(
-			"Measured to help: %s To adopt it, add %s to the inventory's remedies.",
-			r.Advice,
-			r.Scenario,
-		)
-	}
-	return "Measured to help, but a habit races in production, and so lifts nothing: " + r.Advice
-}
-
-// String puts an item on one line.
-func (i Item) String() string {
-	text := i.Summary
-	if len(i.Consumers) > 0 {
-		text = strings.Join(i.Consumers, ", ") + ": " + text
-	}
-	if i.About != "" {
-		text += " Known as " + i.Known + ": " + i.About
-	}
-	if i.Basis != Measured {
-		text += " (" + string(i.Basis) + ")"
-	}
-	if i.Waiver != nil {
-		text += " Waived by " + i.Waiver.Name + "."
-	}
-	return text
-}
-
-// Allows returns the best answer that the item leaves open. No waiver lifts a NO-GO.
-func (i Item) Allows() Answer {
-	switch {
-	case i.Kind == SilentDamage || i.Kind == StopsWorking:
+	case slices.Contains(answers, NoGo):
 		return NoGo
-	case i.Kind == Warning || i.Waiver != nil:
+	case len(answers) > 0 && !slices.ContainsFunc(answers, func(a Answer) bool { return a != Go }):
 		return Go
 	}
 	return Incomplete
 }
 
-// Read opens the verdict in an evidence folder. It does not verify it.
-func Read(dir string) (*Verdict, error) {
-	path := filepath.Join(dir, FileName)
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+// with adds the items that a list lacks.
+func with[T comparable](list []T, more ...T) []T {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(slices.Clip(list), item)
+		}
 	}
-	v := Verdict{Rules: 1} // the first rules left no number
-	err = json.Unmarshal(data, &v)
-	if err == nil && !slices.Contains([]Answer{Go, NoGo, Incomplete}, v.Verdict) {
-		err = errors.New("it has no answer")
-	}
-	if err := fileformat.Check(path, "a verdict", v.Format, Format, err); err != nil {
-		return nil, err
-	}
-	return &v, nil
+	return list
 }
-
-// Encode returns the content of verdict.json.
-func (v *Verdict) Encode() ([]byte, error) { return indented(v) }

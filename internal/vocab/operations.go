@@ -85,6 +85,11 @@ func MakesSnapshot(kind table.OpKind) bool {
 	return Is(kind, ChangesRows|Maintenance) && !Is(kind, DeletesFiles)
 }
 
+// WritesFiles reports whether an operation writes data or delete files.
+func WritesFiles(operation string) bool {
+	return Is(operation, ChangesRows) || operation == string(table.Compact) || operation == string(table.RewriteDeletes)
+}
+
 // With returns the operations that have any of the traits.
 func With(traits Trait) []table.OpKind {
 	return slices.DeleteFunc(Without(0), func(kind table.OpKind) bool { return !Is(kind, traits) })

@@ -25,3 +25,6 @@ func numbers(version string) (all []int) {
 	}
 	return all
 }
+
+// To is the format version that a rehearsal upgrades a table to.
+const To = 3

@@ -6,6 +6,7 @@ import (
 
 	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
+	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -20,6 +21,8 @@ type approval struct {
 	metadata      string
 	// team holds the table's consumers, as they were rehearsed.
 	team *inventory.Inventory
+	// explored holds the features that the search reached. Evidence from before the search has none.
+	explored state.Set
 	// withoutClaims is set for the first release's evidence.
 	withoutClaims bool
 }
@@ -34,7 +37,7 @@ func approvalsOf(e *evidence.Verified) (all []approval, _ error) {
 		all = append(all, approval{
 			name: t.Name, verdict: t.Verdict, conditions: t.Conditions,
 			uuid: t.UUID, formatVersion: t.FormatVersion, metadata: facts.Metadata,
-			team: e.Record.For(facts).Inventory, withoutClaims: !e.Record.HasClaims(),
+			team: e.Record.For(facts).Inventory, withoutClaims: e.Record.Format < 2, explored: t.Explored,
 		})
 	}
 	return all, nil

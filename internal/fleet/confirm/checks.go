@@ -12,9 +12,11 @@ import (
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/prose"
+	"github.com/icetrial/icetrial/internal/rehearsal"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/stack/service"
+	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -114,7 +116,27 @@ func (c *tableCheck) checkAll(ctx context.Context) (err error) {
 	}
 	c.checkCommits(ctx)
 	c.checkWriters()
-	return nil
+	return c.checkExplored(ctx)
+}
+
+// checkExplored finds the states that the team has brought about, and that no rehearsed move met.
+func (c *tableCheck) checkExplored(ctx context.Context) error {
+	if len(c.approved.explored) == 0 {
+		return nil
+	}
+	writers, _ := rehearsal.PastWork(c.engines, c.audited.Profile.Writers)
+	features, err := state.Measure(ctx, c.now, writers)
+	if beyond := features.Beyond(c.approved.explored); len(beyond) > 0 {
+		c.add(
+			"searched",
+			CannotTell,
+			"The table now has %s, which the search did not reach. Rehearse it as it is.",
+			prose.List(beyond.Strings()),
+		)
+	} else if err == nil {
+		c.add("searched", Holds, "The table has no feature that the search did not reach.")
+	}
+	return err
 }
 
 // checkIdentity reports whether there is an upgrade to check.

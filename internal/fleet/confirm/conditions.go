@@ -18,6 +18,8 @@ func (c *tableCheck) checkConditions(ctx context.Context) (err error) {
 		switch {
 		case condition.ID == verdict.Paused:
 			err = c.checkPause(ctx, id)
+		case condition.Form != "":
+			// A form leaves no trace of its own. One that leaves a new feature fails the check of what was searched.
 		case kind == table.SetProperties:
 			c.checkProperties(id, condition)
 		case kind == "":

@@ -14,7 +14,9 @@ import (
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
+	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -61,10 +63,10 @@ func newDay(t *testing.T) *day {
 		{Name: "loader", Engine: "duckdb@1.5.5", Does: []string{"insert"}},
 		{Name: "dashboards", Engine: "trino@483", Does: []string{"read"}},
 	}}
-	facts := &verdict.Facts{Name: "s.t", Profile: &audit.Profile{FormatVersion: 2, UUID: d.Meta["table-uuid"].(string)}}
+	facts := &record.Facts{Name: "s.t", Profile: &audit.Profile{FormatVersion: 2, UUID: d.Meta["table-uuid"].(string)}}
 	conditions := []verdict.Condition{{ID: verdict.Paused}, {ID: "first", Consumer: "etl", Operation: "insert"}}
 	d.approved = &evidence.Verified{
-		Record: &verdict.Record{Format: verdict.RecordFormat, Inventory: team, Tables: []*verdict.Facts{facts}},
+		Record: &record.Record{Format: record.Format, Inventory: team, Tables: []*record.Facts{facts}},
 		Verdict: &verdict.Verdict{
 			Tables: []verdict.Table{
 				{Name: "s.t", Verdict: verdict.Go, Conditions: conditions, UUID: facts.Profile.UUID, FormatVersion: 2},
@@ -121,6 +123,15 @@ func (d *day) race() {
 	d.commit("duckdb@1.5.5", laketest.Commit{Add: files{early}})
 }
 
+// explore gives the approval what a search of inserts reaches, and more.
+func (d *day) explore(more ...string) {
+	explored := state.Set{{Name: state.DataFiles, By: "spark"}, {Name: state.DataFiles, By: "duckdb"}}
+	for _, name := range append(more, "copy-on-write", "long-columns") {
+		explored = append(explored, state.Feature{Name: name})
+	}
+	d.approved.Verdict.Tables[0].Explored = explored
+}
+
 func (d *day) asRehearsed() {
 	d.Upgrade()
 	d.insert("spark@4.1.2")
@@ -133,16 +144,18 @@ func TestConfirm(t *testing.T) {
 		check  string
 		want   Answer
 	}{
-		"as rehearsed":     {(*day).asRehearsed, "condition:first", Holds},
-		"not yet upgraded": {func(*day) {}, "on-v3", CannotTell},
-		"no commit yet":    {func(d *day) { d.Upgrade() }, "row-ids", CannotTell},
-		"another table":    {func(d *day) { d.Meta["table-uuid"] = "00000000-03fe-4693-9a96-a0705ddf69c1"; d.asRehearsed() }, "same-table", Fails},
-		"without a GO":     {func(d *day) { d.approved.Verdict.Tables[0].Verdict = verdict.NoGo; d.asRehearsed() }, "approved", Fails},
-		"the wrong first":  {func(d *day) { d.Upgrade(); d.insert("duckdb@1.5.5"); d.insert("spark@4.1.2") }, "condition:first", Fails},
-		"a reader writes":  {func(d *day) { d.asRehearsed(); d.insert("trino@483") }, "writers", Fails},
-		"another version":  {func(d *day) { d.asRehearsed(); d.insert("duckdb@1.5.3") }, "writers", Fails},
-		"a strange writer": {func(d *day) { d.asRehearsed(); d.insert("homemade@1") }, "writers", CannotTell},
-		"the log is gone":  {func(d *day) { old := d.MetadataLocation; d.asRehearsed(); d.Store.Remove(old) }, "history", CannotTell},
+		"as rehearsed":      {(*day).asRehearsed, "condition:first", Holds},
+		"not yet upgraded":  {func(*day) {}, "on-v3", CannotTell},
+		"no commit yet":     {func(d *day) { d.Upgrade() }, "row-ids", CannotTell},
+		"another table":     {func(d *day) { d.Meta["table-uuid"] = "00000000-03fe-4693-9a96-a0705ddf69c1"; d.asRehearsed() }, "same-table", Fails},
+		"without a GO":      {func(d *day) { d.approved.Verdict.Tables[0].Verdict = verdict.NoGo; d.asRehearsed() }, "approved", Fails},
+		"the wrong first":   {func(d *day) { d.Upgrade(); d.insert("duckdb@1.5.5"); d.insert("spark@4.1.2") }, "condition:first", Fails},
+		"a reader writes":   {func(d *day) { d.asRehearsed(); d.insert("trino@483") }, "writers", Fails},
+		"another version":   {func(d *day) { d.asRehearsed(); d.insert("duckdb@1.5.3") }, "writers", Fails},
+		"a strange writer":  {func(d *day) { d.asRehearsed(); d.insert("homemade@1") }, "writers", CannotTell},
+		"the log is gone":   {func(d *day) { old := d.MetadataLocation; d.asRehearsed(); d.Store.Remove(old) }, "history", CannotTell},
+		"all was searched":  {func(d *day) { d.explore("v2-snapshots"); d.asRehearsed() }, "searched", Holds},
+		"a feature was not": {func(d *day) { d.explore(); d.asRehearsed() }, "searched", CannotTell},
 		"rows changed with the upgrade": {func(d *day) {
 			d.Meta["format-version"], d.Meta["next-row-id"] = 3, int64(0)
 			d.insert("spark@4.1.2")

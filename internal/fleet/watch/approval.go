@@ -2,11 +2,13 @@ package watch
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/rehearsal"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
+	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -16,28 +18,24 @@ type approval struct {
 	formatVersion int
 	isGo          bool
 	conditions    []verdict.Condition
-	// settled holds the known faults that the rehearsal tried and did not meet, or that the approver was shown.
-	settled map[consumerFault]bool
+	// explored holds the features that the search reached, and consumers those who met them.
+	explored  state.Set
+	consumers []verdict.Consumer
 }
-
-type consumerFault struct{ consumer, fault string }
 
 func readApprovals(dir string) (all []approval, _ error) {
 	if _, err := evidence.CheckSeal(dir, nil); err != nil {
 		return nil, err
 	}
-	v, err := verdict.Read(dir)
+	v, err := evidence.ReadVerdict(dir)
 	if err != nil {
 		return nil, err
 	}
 	for _, t := range v.Tables {
-		a := approval{t.UUID, t.FormatVersion, t.Verdict == verdict.Go, t.Conditions, map[consumerFault]bool{}}
-		for _, c := range t.Claims {
-			if c.Topic == verdict.Fault && (c.Status == verdict.Shown || c.Status == verdict.Waived) {
-				a.settled[consumerFault{c.Consumer, c.Subject}] = true
-			}
-		}
-		all = append(all, a)
+		all = append(
+			all,
+			approval{t.UUID, t.FormatVersion, t.Verdict == verdict.Go, t.Conditions, t.Explored, t.Consumers},
+		)
 	}
 	return all, nil
 }
@@ -53,7 +51,7 @@ func (w *watcher) approval(uuid string) *approval {
 
 // accepts reports whether the GO covers a fault whose states hold. If a condition was to keep the fault away, the
 // rehearsal did not meet it for that reason alone: a step was to end those states, and a property must stay set.
-func (a *approval) accepts(e rehearsal.Exposure, t *lake.Table) bool {
+func (a *approval) accepts(e rehearsal.Exposure, t *lake.Table, has state.Set) bool {
 	if a == nil {
 		return false
 	}
@@ -61,11 +59,24 @@ func (a *approval) accepts(e rehearsal.Exposure, t *lake.Table) bool {
 		return !slices.Contains(e.Remedies, c.ID)
 	})
 	if len(remedies) == 0 {
-		return a.settled[consumerFault{e.Consumer, e.ID}]
+		return len(has.Beyond(a.explored)) == 0 && slices.ContainsFunc(a.consumers, func(c verdict.Consumer) bool {
+			// The verdict has the version that the engine reported, which may be longer than the inventory's.
+			undeclared := func(operation string) bool { return !slices.Contains(c.Does, operation) }
+			return c.Name == e.Consumer && strings.HasPrefix(c.Engine+"+", e.Version+"+") &&
+				!slices.ContainsFunc(e.Does, undeclared)
+		})
 	}
 	return slices.ContainsFunc(remedies, func(c verdict.Condition) bool {
 		return c.Sets != "" && t.Lacks(c.Sets) == ""
 	})
+}
+
+// unsearched returns the features that the GO says nothing of. Evidence from before the search cannot tell.
+func (a *approval) unsearched(has state.Set) state.Set {
+	if a == nil || len(a.explored) == 0 {
+		return nil
+	}
+	return has.Beyond(a.explored)
 }
 
 // withConditions returns the inventory with each condition's step among its consumer's work.

@@ -27,7 +27,7 @@ func (w *watcher) warnOfConsumers(ctx context.Context, name string, m *memory, t
 	if m.Writers == nil {
 		m.Writers = map[string][]string{}
 	}
-	faults, err := w.team.FaultsNow(ctx, name, t, r, m.Writers)
+	has, faults, err := w.team.FaultsNow(ctx, name, t, r, m.Writers)
 	if err != nil {
 		return err
 	}
@@ -35,20 +35,23 @@ func (w *watcher) warnOfConsumers(ctx context.Context, name string, m *memory, t
 	present, silent := map[string]bool{}, map[string]bool{}
 	for _, e := range faults {
 		subject := e.Consumer + " " + e.ID
-		if t.FormatVersion < 3 || silent[subject] || w.approval(t.UUID).accepts(e, t) {
+		if t.FormatVersion < 3 || silent[subject] || w.approval(t.UUID).accepts(e, t, has) {
 			continue
 		}
-		state := "on v3"
+		when := "on v3"
 		if len(e.Trigger.States) > 0 {
-			state = "in the state " + prose.List(e.Trigger.States)
+			when = "in the state " + prose.List(e.Trigger.States)
 		}
 		warning := m.warn(KnownFault, subject, "The table is %s, so %s (%s) can now meet the known fault %s. %s",
-			state, e.Consumer, e.Version, e.ID, e.About)
+			when, e.Consumer, e.Version, e.ID, e.About)
 		warning.Loud, silent[subject], present[warning.ID] = !e.Outcome.Silent(), e.Outcome.Silent(), true
+	}
+	for _, f := range w.approval(t.UUID).unsearched(has) {
+		present[m.warn(Unsearched, f.String(), "The table now has %s, which the rehearsal's search did not reach.", f).ID] = true
 	}
 	m.Warnings = slices.DeleteFunc(
 		m.Warnings,
-		func(old Warning) bool { return old.Kind == KnownFault && !present[old.ID] },
+		func(old Warning) bool { return (old.Kind == KnownFault || old.Kind == Unsearched) && !present[old.ID] },
 	)
 	return nil
 }

@@ -20,8 +20,8 @@ import (
 // StateFormat is the version of the state file.
 const StateFormat = 2
 
-// state is the content of the state file.
-type state struct {
+// stateFile is the content of the state file.
+type stateFile struct {
 	Format int                `json:"format"`
 	Tables map[string]*memory `json:"tables"`
 }
@@ -44,8 +44,8 @@ type memory struct {
 }
 
 // openState locks and reads a state file, which need not exist yet. Without a path, nothing is remembered.
-func openState(path string) (s *state, release func(), err error) {
-	s = &state{Format: StateFormat, Tables: map[string]*memory{}}
+func openState(path string) (s *stateFile, release func(), err error) {
+	s = &stateFile{Format: StateFormat, Tables: map[string]*memory{}}
 	if path == "" {
 		return s, func() {}, nil
 	}
@@ -63,14 +63,14 @@ func openState(path string) (s *state, release func(), err error) {
 	return s, release, nil
 }
 
-func (s *state) read(path string) error {
+func (s *stateFile) read(path string) error {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	*s = state{}
+	*s = stateFile{}
 	err = json.Unmarshal(data, s)
 	for _, m := range s.Tables {
 		if m == nil || slices.ContainsFunc(m.Damage, (*tracked).isEmpty) {
@@ -134,7 +134,7 @@ func (m *memory) advance(t *lake.Table, r audit.Result) {
 	m.Checked, m.FormatVersion = audit.CheckedBy(t), t.FormatVersion
 }
 
-func (s *state) write(path string) error {
+func (s *stateFile) write(path string) error {
 	data, err := json.Marshal(s)
 	if err != nil || path == "" {
 		return err
@@ -143,7 +143,7 @@ func (s *state) write(path string) error {
 }
 
 // acknowledge marks the damage or the warning that has an id.
-func (s *state) acknowledge(id string) error {
+func (s *stateFile) acknowledge(id string) error {
 	for _, m := range s.Tables {
 		if i := slices.IndexFunc(m.Damage, func(d *tracked) bool { return d.ID == id }); i >= 0 {
 			m.Damage[i].Acknowledged = true

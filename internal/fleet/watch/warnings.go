@@ -25,6 +25,7 @@ type Warning struct {
 // These kinds of warning tell of a state, and end with it.
 const (
 	KnownFault = "known-fault"
+	Unsearched = "not-searched"
 	Dropped    = "table-dropped"
 	UnreadData = "unread-data"
 )
@@ -43,7 +44,7 @@ func (w Warning) Status() int {
 	switch {
 	case w.Acknowledged || w.Loud:
 		return results.StatusOK
-	case w.Kind == Unchecked || w.Kind == UnreadData:
+	case w.Kind == Unchecked || w.Kind == UnreadData || w.Kind == Unsearched:
 		return results.StatusCannotSay
 	}
 	return results.StatusFindings
@@ -59,7 +60,7 @@ func (m *memory) warn(kind, subject, format string, args ...any) *Warning {
 	w := &m.Warnings[i]
 	w.Text = fmt.Sprintf(format, args...)
 	// An acknowledgement covers a state while it lasts, but not an event that happens again.
-	if w.Acknowledged && kind != KnownFault && kind != Dropped {
+	if w.Acknowledged && kind != KnownFault && kind != Unsearched && kind != Dropped {
 		w.Acknowledged, w.New = false, true
 	}
 	return w

@@ -152,7 +152,7 @@ func (q Request) Do(ctx context.Context, src Source) (Report, error) {
 }
 
 // matches returns the tables that the targets list, and after them the remembered ones that a pattern no longer does.
-func (q Request) matches(ctx context.Context, src Source, s *state) (all []source.Match, listed map[string]bool) {
+func (q Request) matches(ctx context.Context, src Source, s *stateFile) (all []source.Match, listed map[string]bool) {
 	all, listed = src.Matches(ctx, q.Targets), map[string]bool{}
 	for _, match := range all {
 		listed[match.Name] = true

@@ -48,6 +48,10 @@ type Consumer struct {
 	Engine string   `json:"engine"`
 	Does   []string `json:"does"`
 	Owner  string   `json:"owner,omitempty"`
+	// Declared is what `does` lists, for a consumer whose own SQL adds to Does.
+	Declared []string `json:"declared,omitempty"`
+	// Avoids holds patterns for the forms that it gives up.
+	Avoids []string `json:"avoids,omitempty"`
 	// Tables, if it has any, limits the consumer to those. It is written as the inventory's own list is.
 	Tables []string `json:"tables,omitempty"`
 	// ExactCase is set by HeedCase.
@@ -75,6 +79,8 @@ type Consumer struct {
 // Remedy names a built-in remedy scenario.
 type Remedy struct {
 	Name string `json:"name"`
+	// By names the consumer that makes its step, if the inventory does.
+	By string `json:"by,omitempty"`
 	// Errorf returns an error at the remedy's line.
 	Errorf func(format string, args ...any) error `json:"-"`
 }
@@ -107,6 +113,16 @@ const Catalog = "catalog"
 
 // Declares reports whether the consumer does an operation.
 func (c Consumer) Declares(operation string) bool { return slices.Contains(c.Does, operation) }
+
+// KnownFromSQL reports whether only the consumer's own SQL says that it does an operation.
+func (c Consumer) KnownFromSQL(operation string) bool {
+	return len(c.SQL) > 0 && !slices.Contains(c.Declared, operation)
+}
+
+// Avoid reports whether the consumer gives up a form.
+func (c Consumer) Avoid(form string) bool {
+	return slices.ContainsFunc(c.Avoids, func(pattern string) bool { return MatchesPart(pattern, form) })
+}
 
 // Changes returns the writes that the consumer declares.
 func (c Consumer) Changes() []table.OpKind {

@@ -23,7 +23,7 @@ func (c *Consumer) readJobs(f map[string]node, dir string) error {
 		}
 		c.Inputs = append(c.Inputs, name)
 	}
-	does := c.Does
+	does := slices.Clone(c.Does)
 	for _, item := range f["sql"].Items() {
 		path, err := line(item)
 		if err != nil {
@@ -42,9 +42,32 @@ func (c *Consumer) readJobs(f map[string]node, dir string) error {
 	if len(c.SQL) == 0 && (c.Catalog != "" || len(c.Inputs)+len(context.Vars) > 0) {
 		return c.Errorf("catalog, inputs and vars are for a consumer's sql, and %s has none", c.Name)
 	}
-	c.Does = slices.DeleteFunc(
+	if len(c.SQL) > 0 {
+		c.Declared, c.Does = c.Does, inOrder(does)
+	}
+	return nil
+}
+
+func inOrder(does []string) []string {
+	return slices.DeleteFunc(
 		slices.Clone(vocab.Declarable),
 		func(work string) bool { return !slices.Contains(does, work) },
 	)
-	return nil
+}
+
+// on returns the consumer with only its work on one table. A job may write one table and only read another.
+func (c Consumer) on(name string) Consumer {
+	// Evidence from before jobs recorded their work by table has only the whole.
+	if len(c.SQL) == 0 || c.SQL[0].Work == nil {
+		return c
+	}
+	if !c.lists(name) {
+		c.Declared = nil
+	}
+	does := slices.Clone(c.Declared)
+	for _, job := range c.SQL {
+		does = append(does, job.Work[sqljob.Key(name)]...)
+	}
+	c.Does = inOrder(does)
+	return c
 }

@@ -113,12 +113,12 @@ func FromYAML(root node, dir string) (*Inventory, error) {
 		return nil, root.Errorf("no consumer writes, so say with upgrade-by which one makes the upgrade")
 	}
 	for _, item := range f["remedies"].Items() {
-		name, err := line(item)
+		remedy, err := readRemedy(item, names)
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(inv.Remedies, func(r Remedy) bool { return r.Name == name }) {
-			inv.Remedies = append(inv.Remedies, Remedy{Name: name, Errorf: item.Errorf})
+		if !slices.ContainsFunc(inv.Remedies, func(r Remedy) bool { return r.Name == remedy.Name }) {
+			inv.Remedies = append(inv.Remedies, remedy)
 		}
 	}
 	for _, item := range f["waivers"].Items() {
@@ -179,7 +179,7 @@ func isBadPattern(part string) bool {
 func (inv *Inventory) readConsumers(n node, dir string) error {
 	for _, item := range n.Items() {
 		f, err := item.Fields("name!", "engine!", "does", "owner", "tables", "keeps-running", "with", "probes", "runs",
-			"sql", "catalog", "inputs", "vars")
+			"sql", "catalog", "inputs", "vars", "avoids")
 		if err != nil {
 			return err
 		}
@@ -193,6 +193,13 @@ func (inv *Inventory) readConsumers(n node, dir string) error {
 		if err := cmp.Or(f["with"].Decode(&c.With), readPaths(f["probes"], dir, &c.Probes),
 			readPaths(f["runs"], dir, &c.Runs), c.readJobs(f, dir)); err != nil {
 			return err
+		}
+		for _, item := range f["avoids"].Items() {
+			form, err := line(item)
+			if err != nil {
+				return err
+			}
+			c.Avoids = append(c.Avoids, form)
 		}
 		if f["tables"].Exists() {
 			if c.Tables, err = inv.readTables(f["tables"], dir); err != nil {
@@ -267,6 +274,23 @@ func readBytes(n node) (int64, error) {
 		return 0, n.Errorf("expected a size, such as 500MB or 4GB")
 	}
 	return int64(bytes), nil
+}
+
+// readRemedy takes a remedy's name, or that with the consumer who makes its step.
+func readRemedy(item node, consumers []string) (r Remedy, err error) {
+	r.Errorf = item.Errorf
+	if !item.IsMap() {
+		r.Name, err = line(item)
+		return r, err
+	}
+	f, err := item.Fields("name!", "by!")
+	if err == nil {
+		r.Name, err = line(f["name"])
+	}
+	if err == nil {
+		r.By, err = f["by"].Word("consumer", consumers...)
+	}
+	return r, err
 }
 
 func readWaiver(item node) (w Waiver, err error) {

@@ -56,6 +56,11 @@ func (c Consumer) Uses(name string) bool {
 	) {
 		return true
 	}
+	return c.lists(name)
+}
+
+// lists reports whether the work that the consumer declares is on a table.
+func (c Consumer) lists(name string) bool {
 	part := MatchesPart
 	if c.ExactCase {
 		part = matchesExactly
@@ -83,7 +88,7 @@ func (inv *Inventory) For(name string) *Inventory {
 			} else if c.Name == StandIn || !c.Uses(name) {
 				continue
 			}
-			kept = append(kept, c)
+			kept = append(kept, c.on(name))
 		}
 		return kept
 	}

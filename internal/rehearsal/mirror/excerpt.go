@@ -16,7 +16,6 @@ import (
 // File holds live rows of one data file: all of them, or in a large copy a few from each end.
 type File struct {
 	Rows []table.Row
-	Spec int
 	// PositionDeletes is set when a position delete file of v2 hides some of its rows.
 	PositionDeletes bool
 }
@@ -43,6 +42,9 @@ func (p *Plan) Large() bool {
 	return p.Values() > smallValues || p.Copied.Bytes > smallBytes || len(p.table.Refs) > 1 && p.Bytes() > smallBytes
 }
 
+// A search makes hundreds of moves, so it takes a miniature of any copy with more values or files than these.
+const fewValues, fewFiles = 5_000, 16
+
 // An excerpt has the first and last live rows of the few largest files, and of the largest with position deletes.
 const excerptFiles, excerptFirst, excerptLast = 3, 4, 8
 
@@ -67,7 +69,7 @@ func (c *Copy) readFiles(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		file := File{Spec: task.In.SpecID, PositionDeletes: !deleted.IsEmpty() && len(task.Vectors) == 0}
+		file := File{PositionDeletes: !deleted.IsEmpty() && len(task.Vectors) == 0}
 		keep := func(record *lake.Record) error {
 			if record.Hidden == lake.Visible {
 				file.Rows = append(file.Rows, record.Values)

@@ -55,7 +55,7 @@ type Summary struct {
 	// anew.
 	Relocated bool `json:"relocated,omitempty"`
 	Reencoded int  `json:"reencoded,omitempty"`
-	// Miniature is set for a large copy whose files can be cut short.
+	// Miniature is set for a copy that is not tiny, and whose files can be cut short.
 	Miniature bool `json:"miniature,omitempty"`
 	// Unseen names the columns of a large copy that fingerprints do not wholly see.
 	Unseen []string `json:"unseen,omitempty"`
@@ -66,7 +66,7 @@ type Summary struct {
 func (s Summary) String() string {
 	text := s.extent()
 	if s.Miniature {
-		text += " Each piece of work was tried at that size, and its orderings on a miniature."
+		text += " Each operation was made at that size, and the full search on a miniature."
 	}
 	if len(s.Unseen) > 0 {
 		text += " Engines' values were compared only in a few rows for: " + strings.Join(s.Unseen, ", ") + "."
@@ -200,10 +200,11 @@ func NewPlan(ctx context.Context, t *lake.Table, files lake.Store, budget invent
 		return nil, err
 	}
 	p.planRelocation()
-	p.Miniature = p.Large() && !slices.ContainsFunc(p.tasks, func(task lake.Task) bool {
-		return !canShrink(task.Tracked) ||
-			slices.ContainsFunc(task.EqualityFiles, func(f lake.Tracked) bool { return !canShrink(f) })
-	})
+	p.Miniature = (p.Large() || p.Values() > fewValues || len(p.tasks) > fewFiles) &&
+		!slices.ContainsFunc(p.tasks, func(task lake.Task) bool {
+			return !canShrink(task.Tracked) ||
+				slices.ContainsFunc(task.EqualityFiles, func(f lake.Tracked) bool { return !canShrink(f) })
+		})
 	for _, c := range t.Columns() {
 		if c.Type.Has(fingerprint.Unseen...) && p.Large() {
 			p.Unseen = append(p.Unseen, c.Name)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -51,7 +52,7 @@ func newDecision(v *verdict.Verdict) (d decision) {
 // actors names each party once, with what would settle its worst item. The items themselves are on the later pages.
 func actors(tables []glance) (all []actor) {
 	for _, t := range tables {
-		for _, item := range t.Obstacles() {
+		for _, item := range explain.Obstacles(t.Table) {
 			parties := slices.DeleteFunc(
 				slices.Clone(t.Consumers),
 				func(c verdict.Consumer) bool { return !slices.Contains(item.Consumers, c.Name) },
@@ -72,7 +73,10 @@ func actors(tables []glance) (all []actor) {
 func task(item verdict.Item) string {
 	for _, remedy := range item.Remedies {
 		if remedy.Helps && remedy.Adoptable {
-			return fmt.Sprintf("adopt %s, and rehearse again.", remedy.Scenario)
+			return fmt.Sprintf(
+				"write %s, and rehearse again.",
+				cmp.Or(remedy.Line, "`remedies: ["+remedy.Scenario+"]`"),
+			)
 		}
 	}
 	switch {
@@ -116,7 +120,7 @@ func (d *decision) cover(v *verdict.Verdict) {
 	switch {
 	case len(statuses) == 0: // Evidence of format 1 has no claims.
 	case len(v.Tables) == 1:
-		coverage := v.Tables[0].Coverage()
+		coverage := explain.Cover(v.Tables[0])
 		d.Tested = append([]string{coverage.Counts}, coverage.Tested...)
 	default:
 		d.Tested = []string{

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/report"
 	"github.com/icetrial/icetrial/internal/results"
@@ -68,6 +69,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"rating":    func(r report.Rating) string { return strings.ReplaceAll(string(r), " ", "-") },
 		"pairWords": report.PairWords,
 		"mixWords":  report.MixWords,
+		"title":     explain.Title, "details": explain.Details, "cost": explain.Cost,
+		"tally": explain.Tally, "why": explain.Why, "cover": explain.Cover,
 	}).ParseFS(assets, "assets/*.html"))
 })
 
@@ -80,7 +83,7 @@ var meanings = map[results.Outcome]string{
 	results.Inconclusive:  "A fault of the harness, or an outage. Never a pass.",
 	results.NotExercised:  "The step did not meet what it was meant to test.",
 	results.Blocked:       "An earlier write in the case failed.",
-	results.Unsupported:   "The engine has no way to say this.",
+	results.Unsupported:   "The engine, or icetrial's adapter for it, has no way to say this.",
 	results.OK:            "As it should be.",
 }
 

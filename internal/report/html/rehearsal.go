@@ -44,7 +44,7 @@ func (i itemView) Source() string {
 	case i.OnCopy:
 		return "measured on the copy"
 	}
-	return "measured in a built-in scenario"
+	return "measured on a table that stands for the copy"
 }
 
 // Rehearsal renders a verdict, to read and to print for signing. The same input gives the same bytes,

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -53,9 +54,9 @@ func Summary(v *verdict.Verdict) []byte {
 		p.line("The team needs v3 for: %v. The upgrade cannot be undone.\n", strings.Join(v.Needs, ", "))
 	}
 	if len(v.Tables) > 1 {
-		p.line("%v.\n\n| Table | Verdict | Why not GO |\n|---|---|---|", v.Tally())
+		p.line("%v.\n\n| Table | Verdict | Why not GO |\n|---|---|---|", explain.Tally(v))
 		for _, t := range v.Tables {
-			p.line("| %v | %v | %v |", t.Name, t.Verdict.Label(), t.Why())
+			p.line("| %v | %v | %v |", t.Name, t.Verdict.Label(), explain.Why(t))
 		}
 		p.line("")
 	}
@@ -93,11 +94,11 @@ func Summary(v *verdict.Verdict) []byte {
 		if len(t.Costs) > 0 {
 			p.line("### What the upgrade buys\n")
 			for _, cost := range t.Costs {
-				p.line("- %v", cost)
+				p.line("- %v", explain.Cost(cost))
 			}
 			p.line("")
 		}
-		coverage := t.Coverage()
+		coverage := explain.Cover(t)
 		p.line("### What was tested\n\n%v %v lists each.\n", coverage.Counts, verdict.FileName)
 		p.list(coverage.Tested)
 		if len(coverage.NotApplicable) > 0 {
@@ -138,11 +139,11 @@ func (p *page) items(kind verdict.Kind, all []verdict.Item) {
 	if len(items) == 0 {
 		return
 	}
-	p.line("**%v**\n", kind.Title())
+	p.line("**%v**\n", explain.Title(kind))
 	for _, item := range items[:min(len(items), shownItems)] {
-		p.line("- %v", item)
-		for _, remedy := range item.Remedies {
-			p.line("  - %v", remedy)
+		p.line("- %v", explain.Item(item))
+		for _, line := range explain.Details(item) {
+			p.line("  - %v", line)
 		}
 	}
 	if more := len(items) - shownItems; more > 0 {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/report/html"
@@ -31,7 +32,7 @@ func OpenStored(path string) (s Stored, err error) {
 		s.Side, err = Open(path)
 	}
 	if err == nil && Has(path, verdict.FileName) {
-		s.verdict, err = verdict.Read(path)
+		s.verdict, err = evidence.ReadVerdict(path)
 	}
 	// Only a comparison of versions has both of its sides in this run.
 	if d, err := diff.Read(filepath.Join(path, diff.FileName)); err == nil && len(d.Mixed) > 0 {

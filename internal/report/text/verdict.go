@@ -11,18 +11,22 @@ import (
 	"time"
 
 	"github.com/icetrial/icetrial/internal/evidence"
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/observe"
 	"github.com/icetrial/icetrial/internal/prose"
+	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
 // Outline is what a rehearsal would do.
 type Outline struct {
-	*verdict.Record
+	*record.Record
 	// Copies says of each table what would be copied, as pairs of a label and a text.
 	Copies  [][][2]string
 	Engines []string
-	Cases   int
+	// Moves is about how many the search would make.
+	Moves int
 	// Estimate is a sentence on the bytes, disk and time.
 	Estimate string
 }
@@ -35,13 +39,9 @@ func (o Outline) Show(w io.Writer) error {
 		for _, line := range o.Copies[i] {
 			out.Say("  %v\t%v", line[0], line[1])
 		}
-		out.Say("  states\t%v", strings.Join(s.States, ", "))
-		out.Say("  own trial\t%v", prose.Count(len(s.Own), "scenario"))
-		out.Say("  built in\t%v: %v", prose.Count(len(s.BuiltIn), "scenario"), strings.Join(s.BuiltIn, ", "))
-		for _, claim := range s.Claims {
-			if claim.Topic == verdict.Fault && claim.Status != verdict.NotApplicable {
-				out.Say("  to rule out\t%v, for %v", claim.Subject, claim.Consumer)
-			}
+		out.Say("  features\t%v", strings.Join(s.Features.Lasting().Strings(), ", "))
+		if alike := s.Search.Alike; alike != "" {
+			out.Say("  search\teach operation once, and the rest on %v, which is alike", alike)
 		}
 		for _, b := range s.Broken {
 			out.Say("  breaks\t%v, in %v", b.Rule, prose.Count(b.Count, "place"))
@@ -49,8 +49,8 @@ func (o Outline) Show(w io.Writer) error {
 		for _, gap := range s.Gaps {
 			out.Say("  not tested\t%v", gap.Summary)
 		}
-		for _, item := range rec.HostedItems(s, time.Now()) {
-			out.Say("  %v\t%v", strings.ToLower(strings.TrimSuffix(item.Kind.Title(), "s")), item)
+		for _, item := range observe.Hosted(rec, s, time.Now()) {
+			out.Say("  %v\t%v", strings.ToLower(strings.TrimSuffix(explain.Title(item.Kind), "s")), explain.Item(item))
 		}
 		for _, c := range rec.Inventory.For(s.Name).Unaccounted(s.Commits) {
 			out.Say("  not tested\t%v", c.Explain())
@@ -68,8 +68,8 @@ func (o Outline) Show(w io.Writer) error {
 	}
 	out.Say("\n%v", o.Estimate)
 	out.Say(
-		"%v in all, on %v. Nothing was copied or started.",
-		prose.Count(o.Cases, "case"),
+		"About %v in all, on %v. Nothing was copied or started.",
+		prose.Count(o.Moves, "move"),
 		strings.Join(o.Engines, ", "),
 	)
 	return out.Flush()
@@ -83,16 +83,16 @@ func Verdict(w io.Writer, v *verdict.Verdict, dir string, signed bool) error {
 		for _, c := range t.Consumers {
 			out.Say("  %v\t%v\t%v", c.Name, c.Engine, c.Verdict.Label())
 		}
-		out.Say("\n%v", t.Coverage().Counts)
+		out.Say("\n%v", explain.Cover(t).Counts)
 		var kind verdict.Kind
 		for _, item := range t.Items {
 			if item.Kind != kind {
 				kind = item.Kind
-				out.Say("\n%v", kind.Title())
+				out.Say("\n%v", explain.Title(kind))
 			}
-			out.Say("  - %v", item)
-			for _, remedy := range item.Remedies {
-				out.Say("      %v", remedy)
+			out.Say("  - %v", explain.Item(item))
+			for _, line := range explain.Details(item) {
+				out.Say("      %v", line)
 			}
 			if item.Allows() == verdict.Incomplete && !item.Final {
 				out.Say("      Its id, for a waiver: %v", item.ID)
@@ -102,13 +102,13 @@ func Verdict(w io.Writer, v *verdict.Verdict, dir string, signed bool) error {
 			out.Say("\nWhat the upgrade buys")
 		}
 		for _, cost := range t.Costs {
-			out.Say("  - %v", cost)
+			out.Say("  - %v", explain.Cost(cost))
 		}
 	}
 	if len(v.Tables) > 1 {
-		out.Say("\n%v", v.Tally())
+		out.Say("\n%v", explain.Tally(v))
 		for _, t := range v.Tables {
-			out.Say("  %v\t%v\t%v", t.Name, t.Verdict.Label(), t.Why())
+			out.Say("  %v\t%v\t%v", t.Name, t.Verdict.Label(), explain.Why(t))
 		}
 	}
 	out.Say("\nThe evidence is in %v. Start with %v.", dir, filepath.Join(dir, evidence.SummaryFile))
@@ -136,7 +136,7 @@ func showAnswer(out Printer, v *verdict.Verdict) {
 }
 
 // Verified prints what verifying a folder found.
-func Verified(w io.Writer, v *evidence.Verified, s verdict.Standing) error {
+func Verified(w io.Writer, v *evidence.Verified, s evidence.Standing) error {
 	out := NewPrinter(w)
 	switch {
 	case v.Outdated:

@@ -35,8 +35,9 @@ type Service struct {
 	// Order is the place among the default engines, from 1. Zero means opt-in.
 	Order int
 	Ready Ready
-	// SetsUp lists the operations, states and types for which a rehearsal takes this engine to prepare a table,
-	// because the first default engine cannot.
+	// SetsUp lists what the engine's writes leave that another's do not, whatever the table's settings:
+	// deletion-vectors,
+	// equality-delete or promoted-dates. A survey predicts a table's features from it.
 	SetsUp []string
 	// Signatures are texts by which the engine's snapshots or files can be told, besides its name.
 	Signatures []string

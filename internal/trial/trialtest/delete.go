@@ -91,7 +91,7 @@ func failure(ctx context.Context, fault Fault, s *stored, name string) error {
 	case DriverFails:
 		return errors.New("bad SQL")
 	case CannotSay:
-		return harness.ErrUnsupported
+		return lack
 	}
 	return nil
 }

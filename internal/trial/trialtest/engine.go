@@ -91,6 +91,8 @@ type Engine struct {
 	world              *World
 }
 
+var lack = &harness.Lack{Reason: "it is a fake"}
+
 // Version implements harness.Engine.
 func (*Engine) Version(context.Context) (string, error) { return "1", nil }
 
@@ -126,15 +128,18 @@ func (e *Engine) Write(ctx context.Context, t table.Table, op table.Op) (string,
 		table.SetProperties: e.setProperties, table.AddColumn: e.addColumn,
 		table.Compact: e.compact, table.ExpireSnapshots: e.expire,
 	}[op.Kind]
-	if write == nil || op.Branch != "" || len(vocab.WriteNeeds(op)) > 0 {
+	if write == nil {
 		return "", harness.ErrUnsupported
+	}
+	if op.Branch != "" || len(vocab.WriteNeeds(op)) > 0 {
+		return "", lack
 	}
 	return fmt.Sprintf("%s %s", op.Kind, t.Name), write(ctx, t, op)
 }
 
 func (e *Engine) create(ctx context.Context, t table.Table, op table.Op) error {
 	if len(t.PartitionBy) > 0 {
-		return harness.ErrUnsupported
+		return lack
 	}
 	var columns []string
 	for _, c := range t.Columns {
@@ -158,6 +163,10 @@ func (e *Engine) setProperties(ctx context.Context, t table.Table, op table.Op) 
 }
 
 func (e *Engine) addColumn(ctx context.Context, t table.Table, op table.Op) error {
+	if !slices.Contains([]table.Kind{table.Int, table.Long, table.String}, op.Column.Type.Kind) ||
+		!op.Column.Default.IsNull() {
+		return lack
+	}
 	return e.world.commit(ctx, t.Name, "", func(s *stored) {
 		s.SetSchema(append(s.Fields(), s.Field(op.Column.Name+" "+op.Column.Type.String()))...)
 		s.Save()

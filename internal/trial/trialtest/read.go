@@ -14,12 +14,12 @@ import (
 // Read implements harness.Engine.
 func (e *Engine) Read(ctx context.Context, t table.Table, q table.Query) ([]table.Row, string, error) {
 	if q.MinMax || q.Limit > 0 {
-		return nil, "", harness.ErrUnsupported
+		return nil, "", lack
 	}
 	s, fault := e.load(t.Name)
 	statement := "read " + t.Name
 	if fault == CannotRead {
-		return nil, "", harness.ErrUnsupported
+		return nil, "", lack
 	}
 	if e.errs(fault == RefusesReads) {
 		return nil, statement, &harness.Refusal{Message: "cannot read " + t.Name}
@@ -30,7 +30,7 @@ func (e *Engine) Read(ctx context.Context, t table.Table, q table.Query) ([]tabl
 	}
 	switch rows, err = model.Select(columns, rows, q); {
 	case err != nil:
-		return nil, "", harness.ErrUnsupported
+		return nil, "", lack
 	case q.Count:
 		rows = []table.Row{{table.Text(strconv.Itoa(len(rows)))}}
 	case len(rows) == 0:

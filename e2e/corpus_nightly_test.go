@@ -1,0 +1,70 @@
+//go:build integration && nightly
+
+package e2e
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/icetrial/icetrial/internal/pipeline"
+	"github.com/icetrial/icetrial/internal/rehearsal/example"
+	"github.com/icetrial/icetrial/internal/verdict"
+)
+
+// teamLake has engines build tables, as example.Build does. It returns the start of an inventory for them.
+func teamLake(tb testing.TB, tables fs.FS, engines ...string) (string, *pipeline.Running) {
+	services, err := pipeline.ServiceChoice{Engines: engines, Runtime: "process"}.Resolve()
+	must(tb, err)
+	running, err := services.Start(tb.Context(), io.Discard, "", nil)
+	must(tb, err)
+	tb.Cleanup(func() { must(tb, running.Close()) })
+	must(tb, example.Build(tb.Context(), running.Stack, running.Participants, tables))
+	source, _, _ := strings.Cut(string(example.Inventory(running.Stack)), "\ntables:")
+	return source + "\nretired: [" + strings.Join(engines, ", ") + "]\n", running
+}
+
+// inCorpus returns an inventory of testdata/corpus, without its source.
+func inCorpus(tb testing.TB, name string) string {
+	dir, err := filepath.Abs("testdata/corpus")
+	must(tb, err)
+	data, err := os.ReadFile(filepath.Join(dir, name+".yaml"))
+	must(tb, err)
+	return strings.ReplaceAll(string(data), "sql: [", "sql: ["+dir+"/")
+}
+
+func TestTheCorpusGetsItsRightVerdicts(t *testing.T) {
+	source, _ := teamLake(t, os.DirFS("testdata/tables"), "spark", "trino")
+	for name, c := range map[string]struct {
+		answer verdict.Answer
+		says   string
+	}{
+		"overwrite-by-filter":    {verdict.NoGo, "overwrite brings deleted rows back"},
+		"date-default":           {verdict.NoGo, "Known as date-default-filter"},
+		"no-commit-yet":          {verdict.Go, "One writer makes the first commit on v3 alone"},
+		"changelog":              {verdict.NoGo, "read of the changelog stops working"},
+		"replaces-another":       {verdict.Go, "Every listed consumer"},
+		"lone-writer":            {verdict.Go, "Every listed consumer"},
+		"no-vectors":             {verdict.Go, "Every listed consumer"},
+		"risks-of-today":         {verdict.Go, "Known as uuid-filter"},
+		"nothing-to-rewrite":     {verdict.Go, "1 not applicable"},
+		"overwrite-with-lineage": {verdict.Go, "stands in the way of v3"},
+		"shared-puffin":          {verdict.NoGo, "Known as expiry-loses-puffin"},
+		"filtered-lineage":       {verdict.NoGo, "Known as filtered-row-ids"},
+		"date-default-in-go":     {verdict.NoGo, "Known as date-defaults"},
+		"running-compaction":     {verdict.NoGo, "compact damages the table's row ids"},
+		"numbered":               {verdict.Go, "Every listed consumer"},
+		"spark-and-trino":        {verdict.Go, "Every listed consumer"},
+		"first-commit":           {verdict.NoGo, "{name: remedy-other-engine-commits-first, by: etl}"},
+		"first-commit-remedied":  {verdict.Go, "2 conditions"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if r := rehearse(t, c.answer.Status(), source+inCorpus(t, name)); !strings.Contains(r.stdout, c.says) {
+				t.Errorf("want %q:\n%s", c.says, r.stdout)
+			}
+		})
+	}
+}

@@ -1,0 +1,4 @@
+tables: [sales.plain]
+needs: [row-lineage]
+consumers:
+  - {name: stream, engine: spark, does: [insert], keeps-running: true}

@@ -1,0 +1,4 @@
+tables: [sales.upgraded]
+consumers:
+  - {name: one, engine: trino, does: [insert]}
+  - {name: two, engine: trino, does: [insert]}

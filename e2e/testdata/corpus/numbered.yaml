@@ -1,0 +1,3 @@
+tables: [sales.numbered]
+consumers:
+  - {name: job, engine: duckdb, does: [insert]}

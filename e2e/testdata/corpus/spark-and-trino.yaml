@@ -1,0 +1,5 @@
+tables: [sales.plain]
+needs: [deletion-vectors]
+consumers:
+  - {name: etl, engine: spark, does: [read, insert, merge]}
+  - {name: job, engine: trino, does: [read]}

@@ -1,0 +1,83 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/icetrial/icetrial/internal/prose"
+	"github.com/icetrial/icetrial/internal/record"
+	"github.com/icetrial/icetrial/internal/verdict"
+	"github.com/icetrial/icetrial/internal/vocab"
+)
+
+// Coverage sums up a table's claims for a reader. What is untested or failed stands in the items.
+type Coverage struct {
+	// Counts gives the number of claims in each status, and of the moves behind them.
+	Counts string
+	// Tested has a line for each consumer, one for the table, and one for the features that were searched.
+	Tested []string
+	// NotApplicable has a line for each claim that is.
+	NotApplicable []string
+}
+
+// Cover is empty for a verdict that has no claims.
+func Cover(t verdict.Table) (c Coverage) {
+	counts, shown := map[verdict.Status]int{}, map[string][]string{}
+	var consumers, parts []string
+	for _, claim := range t.Claims {
+		counts[claim.Status]++
+		switch claim.Status {
+		case verdict.Shown:
+			consumers, shown[claim.Consumer] = joined(
+				consumers,
+				claim.Consumer,
+			), joined(
+				shown[claim.Consumer],
+				tested(claim),
+			)
+		case verdict.NotApplicable:
+			c.NotApplicable = append(c.NotApplicable, claim.ID+": "+claim.Reason+".")
+		}
+	}
+	for _, status := range []verdict.Status{verdict.Shown, verdict.Failed, verdict.Untested, verdict.Waived, verdict.NotApplicable} {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprint(counts[status], " ", strings.ReplaceAll(string(status), "-", " ")))
+		}
+	}
+	if len(parts) > 0 {
+		c.Counts = fmt.Sprintf("GO needs %s: %s.", prose.Count(len(t.Claims), "claim"), strings.Join(parts, ", "))
+	}
+	if t.Moves > 0 {
+		c.Counts += fmt.Sprintf(" The search made %s.", prose.Count(t.Moves, "move"))
+	}
+	for _, name := range consumers {
+		c.Tested = append(c.Tested, cmp.Or(name, "The table")+": "+strings.Join(shown[name], "; ")+".")
+	}
+	ofColumns := func(name string) bool {
+		return strings.HasSuffix(name, "-columns") && !slices.Contains(vocab.States, name)
+	}
+	if names := slices.DeleteFunc(t.Explored.Names(), ofColumns); len(names) > 0 {
+		c.Tested = append(c.Tested, "The states that were searched have: "+strings.Join(names, ", ")+".")
+	}
+	return c
+}
+
+func tested(claim verdict.Claim) string {
+	switch claim.Topic {
+	case verdict.TeamCatalog:
+		return claim.Reason
+	case verdict.Source, verdict.Need, verdict.Adopted:
+		return strings.ToLower(claim.About[:1]) + strings.TrimSuffix(claim.About[1:], ".")
+	case verdict.Hosted:
+		return claim.Subject + " by probe"
+	case verdict.Ref:
+		return "the branch or tag " + claim.Subject
+	}
+	text := claim.Subject + " in " + prose.Count(len(claim.Cells), "step")
+	if claim.Size == string(record.Miniature) {
+		text += ", none at full size"
+	}
+	return text
+}

@@ -1,0 +1,195 @@
+package rehearsal
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/observe"
+	"github.com/icetrial/icetrial/internal/prose"
+	"github.com/icetrial/icetrial/internal/record"
+	"github.com/icetrial/icetrial/internal/rehearsal/mirror"
+	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/search"
+	"github.com/icetrial/icetrial/internal/state"
+	"github.com/icetrial/icetrial/internal/team"
+	"github.com/icetrial/icetrial/internal/trial"
+	"github.com/icetrial/icetrial/internal/verdict"
+)
+
+// alike returns an earlier table whose full search stands for this one's, among those that are ready, or nil.
+func (r *Rehearsal) alike(s *Subject, ready func(*Subject) bool) *Subject {
+	key := r.shapeKey(s)
+	for _, other := range r.Subjects[:slices.Index(r.Subjects, s)] {
+		if key != "" && other.Search.Alike == "" && ready(other) && r.shapeKey(other) == key {
+			return other
+		}
+	}
+	return nil
+}
+
+// shapeKey is equal for tables that differ only in their names and rows. It is empty where no other table will do.
+func (r *Rehearsal) shapeKey(s *Subject) string {
+	t := r.teamOf(s)
+	// A job runs on the table that it names.
+	if s.plan == nil || r.Record.Short || len(t.Jobs()) > 0 {
+		return ""
+	}
+	key, _ := json.Marshal([]any{
+		s.Features.Lasting(), fmt.Sprint(state.ColumnKinds(s.table)), s.Shape, s.Properties, t.Consumers, t.UpgradeBy,
+		conditions(t.Remedies),
+	}) // plain data
+	return string(key)
+}
+
+// newSearch starts a search from a copy, or with none from no table at all. stop must follow.
+func (r *Rehearsal) newSearch(
+	ctx context.Context, s *Subject, t *team.Team, options trial.Options, from *mirror.Copy, size record.Size,
+) (_ *search.Search, stop func(), err error) {
+	// No known fault spares a failure its second look, and the search decides itself what to try again.
+	options.Retry, options.NoRerun, options.NeedsLineage, options.Judge = true, true, r.NeedsLineage(), judge.Online{}
+	var origin *scenario.Origin
+	sr := &search.Search{Team: t, Log: &s.Search, Name: s.Name, Size: size, Earlier: r.from.passed}
+	// A miniature stands for any snapshot with the same features.
+	root := []any{s.Profile.UUID, size, s.Shape, s.Properties, s.Features.Lasting()}
+	if size != record.Miniature {
+		root = append(root, s.Metadata, s.Copied, r.catalogType())
+	}
+	sr.Root = fmt.Sprint(root...)
+	if from != nil {
+		if options.Restore = from.Restore; from.Large {
+			options = atFullSize(options, s.plan.Values())
+		}
+		if sr.Table, origin, err = r.open(ctx, s, from); err != nil {
+			return nil, nil, err
+		}
+	}
+	label := s.Name + map[record.Size]string{record.Miniature: ", in miniature", record.MadeUp: ", on " + r.catalogType()}[size]
+	var moves atomic.Int64
+	sr.Progress = func() { r.Progress(label, prose.Count(moves.Add(1), "move")+" so far", false) }
+	ctx, cancel := context.WithCancel(ctx)
+	sr.Runner = trial.New(options)
+	sr.Start, err = sr.Runner.Start(ctx, origin)
+	if err != nil {
+		cancel()
+		return nil, nil, err
+	}
+	return sr, func() { cancel(); r.Progress(label, prose.Count(moves.Load(), "move"), true) }, nil
+}
+
+// search makes the full search on the miniature, or else on the copy, unless that of another table stands for it.
+// A copy that has not had the full search gets each operation once.
+func (r *Rehearsal) search(
+	ctx context.Context,
+	s *Subject,
+	t *team.Team,
+	options trial.Options,
+	copied, miniature *mirror.Copy,
+	alike *Subject,
+) error {
+	on := func(from *mirror.Copy, size record.Size, do func(*search.Search) error) error {
+		sr, stop, err := r.newSearch(ctx, s, t, options, from, size)
+		if err != nil {
+			return err
+		}
+		defer stop()
+		return do(sr)
+	}
+	full := func(sr *search.Search) error {
+		err := sr.Full(ctx)
+		if s.reached = sr.Reached(); err == nil {
+			err = sr.WayBack(ctx)
+		}
+		if err == nil && sr.Failed() && r.Recorded != nil {
+			err = r.waysOut(ctx, s, sr)
+		}
+		return err
+	}
+	switch {
+	case alike != nil:
+		s.Search.Alike, s.reached = alike.Name, alike.reached
+	case miniature != nil:
+		if err := on(miniature, record.Miniature, full); err != nil {
+			return err
+		}
+	case !r.Record.Short:
+		return on(copied, record.Full, full)
+	}
+	return on(copied, record.Full, func(sr *search.Search) error { return sr.Once(ctx, s.reached) })
+}
+
+// waysTried bounds the reasons for a NO-GO to which a way out is searched.
+const waysTried = 3
+
+// waysOut searches, for the first reasons against the upgrade, whether a remedy or another upgrader avoids them.
+func (r *Rehearsal) waysOut(ctx context.Context, s *Subject, sr *search.Search) error {
+	h, err := r.Recorded()
+	if err != nil {
+		return err
+	}
+	r.Complete(h)
+	observed := observe.Judge(h).Table(r.Record, s.Facts)
+	items := slices.DeleteFunc(observed.Settle().Items, func(item verdict.Item) bool {
+		return item.Allows() != verdict.NoGo || len(item.Witness) == 0
+	})
+	for _, item := range items[:min(len(items), waysTried)] {
+		failed := observed.Trials[slices.IndexFunc(observed.Trials, func(t *observe.Trial) bool { return t.Name == item.Scenarios[0] })]
+		var witness []team.Move
+		for _, step := range failed.History() {
+			witness = append(witness, step.Move)
+		}
+		for _, a := range r.alternatives(sr.Team, failed.Move, observed.FeaturesBefore(failed)) {
+			if a.Helps, err = sr.With(a.team).Avoids(ctx, witness); err != nil {
+				return err
+			}
+			a.Trial = failed.Name
+			if s.Search.Alternatives = append(s.Search.Alternatives, a.Alternative); a.Helps {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// alternative is a team with another runbook.
+type alternative struct {
+	record.Alternative
+	team *team.Team
+}
+
+// alternatives returns the changes to the runbook that could bear on a move's failure on a state, the cheapest first.
+func (r *Rehearsal) alternatives(t *team.Team, failed team.Move, met state.Set) (all []alternative) {
+	if failed.Runbook && failed.Form == "" || failed.Need != "" || failed.Form == team.MergeOnRead {
+		engines := []string{failed.Engine}
+		for _, c := range t.Consumers {
+			if len(c.Changes()) > 0 && !c.IsStandIn() && !slices.Contains(engines, c.Engine) {
+				other, inv := *t, *t.Inventory
+				other.Inventory, inv.UpgradeBy, engines = &inv, c.Name, append(engines, c.Engine)
+				all = append(all, alternative{record.Alternative{By: c.Name}, &other})
+			}
+		}
+		return all
+	}
+	for _, s := range r.oneOffs() {
+		able := r.performers(t.Inventory, s, "")
+		adopted := slices.ContainsFunc(t.Remedies, func(other team.Remedy) bool { return other.Name == s.Name })
+		if len(able) == 0 || adopted {
+			continue
+		}
+		remedy := remedyBy(s, able[0])
+		sameStep := func(a alternative) bool { return reflect.DeepEqual(a.team.Remedies[len(t.Remedies)].Op, remedy.Op) }
+		if t.MayGainFrom(remedy, met) && !slices.ContainsFunc(all, sameStep) {
+			other := *t
+			other.Remedies = append(slices.Clip(t.Remedies), remedy)
+			all = append(
+				all,
+				alternative{record.Alternative{Remedy: s.Name, Advice: remedy.Advice, By: remedy.By.Name}, &other},
+			)
+		}
+	}
+	return all
+}

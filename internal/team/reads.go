@@ -1,0 +1,215 @@
+package team
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/state"
+	"github.com/icetrial/icetrial/internal/vocab"
+)
+
+// The forms of a read that a search treats apart.
+const (
+	// AllRows reads only a few columns of a large table, and EveryColumn the whole of it.
+	AllRows, EveryColumn = "all-rows", "every-column"
+	// Refs reads each branch and tag.
+	Refs = "branches-and-tags"
+)
+
+func read(q table.Query) []scenario.Step {
+	return []scenario.Step{{Operation: scenario.Read, Query: q}}
+}
+
+// identifying returns the columns that tell rows apart, and the named ones.
+func (d *draft) identifying(also ...string) []table.Column {
+	columns := slices.DeleteFunc(slices.Clone(d.model.Columns), func(c table.Column) bool {
+		return !d.key.has(c.Name) && !slices.Contains(also, c.Name)
+	})
+	if len(columns) == 0 {
+		return d.model.Columns[:1]
+	}
+	return columns
+}
+
+// byKey reads some rows of the aimed file, for which an engine may skip other files and row groups.
+func (d *draft) byKey(columns []table.Column) []scenario.Step {
+	if rows := d.someRows(); len(rows) > 0 {
+		return read(table.Query{Columns: columns, Where: d.key.where(d.model, rows)})
+	}
+	return nil
+}
+
+func readForms(operation string, columns []state.Column) []form {
+	switch operation {
+	case vocab.ReadLineage:
+		return lineageForms()
+	case vocab.TimeTravel:
+		return travelForms()
+	case vocab.ReadIncremental:
+		return rangeForms(vocab.Appends)
+	case vocab.ReadChangelog:
+		return rangeForms(vocab.Changes)
+	case vocab.ReadMetadata:
+		var forms []form
+		for _, of := range []string{vocab.Files, vocab.Partitions, vocab.Snapshots} {
+			f := common(of+"-table", func(*draft) []scenario.Step { return read(scenario.QueryOf(of, nil)) })
+			f.choice = true
+			forms = append(forms, f)
+		}
+		return forms
+	}
+	byKey := common("by-key", func(d *draft) []scenario.Step { return d.byKey(d.model.Columns) }).aimed()
+	byKey.Also = state.LaterInManifest
+	shortcut := func(q func(*draft) table.Query) planner {
+		return func(d *draft) []scenario.Step {
+			if d.Large() || len(d.key.fields) == 0 || d.key.fields[0].Type.Has(table.Double, table.UUID) {
+				return nil
+			}
+			return read(q(d))
+		}
+	}
+	forms := []form{
+		plain(AllRows, (*draft).allRows),
+		rare(EveryColumn, func(d *draft) []scenario.Step {
+			if !d.Large() {
+				return nil
+			}
+			return read(table.Query{Columns: d.model.Columns})
+		}),
+		byKey,
+		choice(vocab.MinMax, shortcut(func(d *draft) table.Query {
+			first := table.Index(d.model.Columns, d.key.fields[0].Path[0])
+			return table.Query{Columns: d.model.Columns[first : first+1], MinMax: true}
+		})),
+		choice(
+			vocab.Limit,
+			shortcut(func(d *draft) table.Query { return table.Query{Columns: d.identifying(), Limit: 3} }),
+		),
+		withSeveralTasks(
+			rare("", func(d *draft) []scenario.Step { return read(table.Query{Columns: d.identifying()}) }),
+		),
+	}
+	return append(forms, filterForms(columns, readTests, func(d *draft, f filter) []scenario.Step {
+		// An engine must also filter by a column that it does not return.
+		if f.where[0].Is == table.Ge {
+			return read(table.Query{Columns: d.identifying(), Where: f.where})
+		}
+		return read(table.Query{Columns: d.identifying(f.column.Path[0]), Where: f.where})
+	})...)
+}
+
+// allRows reads a large table's window in full, since that covers what a fingerprint of a few columns cannot see.
+func (d *draft) allRows() []scenario.Step {
+	if !d.Large() {
+		return read(table.Query{Columns: d.model.Columns})
+	}
+	steps := read(table.Query{Columns: d.identifying()})
+	if window := d.model.Window(); len(window) > 0 {
+		steps = append(steps, read(table.Query{Columns: d.model.Columns, Where: window})...)
+	}
+	return steps
+}
+
+// lineageForms reads few other columns, so that a fault of theirs which v2 has too is not taken for one of lineage.
+func lineageForms() []form {
+	onV3 := func(plan func(*draft, []table.Column) []scenario.Step) planner {
+		return func(d *draft) []scenario.Step {
+			if d.model.Version < vocab.To {
+				return nil
+			}
+			return plan(d, slices.Concat(d.identifying(), table.LineageColumns()))
+		}
+	}
+	changed := choice("changed-since", onV3(func(d *draft, columns []table.Column) []scenario.Step {
+		head := d.stored.Snapshot(d.Snapshot())
+		if head == nil || d.Large() || d.Features.Has(vocab.RowIDsUnassigned) {
+			return nil
+		}
+		updated := table.Field{Path: []string{table.LastUpdated}, Type: table.Type{Kind: table.Long}}
+		since := table.Text(strconv.FormatInt(head.SequenceNumber.Value, 10))
+		return read(
+			table.Query{
+				Columns: columns,
+				Where:   table.Predicate{{Field: updated, Is: table.Ge, Values: []table.Value{since}}},
+			},
+		)
+	}))
+	changed.Also = vocab.RewrittenRows
+	return []form{
+		plain(
+			AllRows,
+			onV3(func(_ *draft, columns []table.Column) []scenario.Step { return read(table.Query{Columns: columns}) }),
+		),
+		plain("by-key", onV3((*draft).byKey)).aimed(),
+		changed,
+	}
+}
+
+func (d *draft) readAt(name string) []scenario.Step {
+	view, err := d.model.At(name)
+	if err != nil {
+		return nil // an expiry has made the model forget it
+	}
+	columns := view.Columns
+	if ref, stored := d.stored.Refs[name]; stored {
+		// Engines differ on whether a branch has the table's schema or its snapshot's.
+		written := d.stored.SchemaOf(d.stored.Snapshot(ref.SnapshotID)).Fields
+		columns = slices.DeleteFunc(slices.Clone(columns), func(c table.Column) bool {
+			return !slices.ContainsFunc(
+				written,
+				func(f lake.Field) bool { return f.Name == c.Name && f.Type.String() == c.Type.String() },
+			)
+		})
+	}
+	if len(columns) == 0 {
+		columns = view.Columns
+	}
+	if d.Large() {
+		columns = columns[:1]
+	}
+	steps := read(table.Query{Columns: columns})
+	steps[0].At = name
+	return steps
+}
+
+func travelForms() []form {
+	to := func(pick func([]mark) mark) planner {
+		return func(d *draft) []scenario.Step {
+			marks := slices.DeleteFunc(d.ancestors(), func(m mark) bool { return !m.readable })
+			if len(marks) == 0 {
+				return nil
+			}
+			return d.readAt(pick(marks).name)
+		}
+	}
+	return []form{
+		plain("last-commit", to(latest)),
+		common("across-the-upgrade", to(earliest)),
+		{name: Refs, Reach: Reach{Breadth: Common, Also: vocab.Branches}, plan: func(d *draft) (steps []scenario.Step) {
+			_, branches := d.model.Refs()
+			for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.refs, branches, d.model.Tags())))) {
+				steps = append(steps, d.readAt(name)...)
+			}
+			return steps
+		}},
+	}
+}
+
+func rangeForms(of string) []form {
+	since := func(pick func([]mark) mark) planner {
+		return func(d *draft) []scenario.Step {
+			earlier := slices.DeleteFunc(d.ancestors(), func(m mark) bool { return m.snapshot == d.Snapshot() })
+			// A range ends at a snapshot, so it has that snapshot's columns.
+			if len(earlier) == 0 || d.stored.SchemaOf(d.stored.Snapshot(d.Snapshot())).ID != d.stored.CurrentSchemaID {
+				return nil
+			}
+			steps := read(scenario.QueryOf(of, d.model.Columns))
+			steps[0].Since = pick(earlier).name
+			return steps
+		}
+	}
+	return []form{plain("last-commit", since(latest)), common("across-the-upgrade", since(earliest))}
+}
