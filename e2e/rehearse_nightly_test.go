@@ -83,12 +83,11 @@ func TestRehearseTheWorkedExample(t *testing.T) {
 		r.expect(
 			t,
 			map[string]verdict.Kind{
-				"loader":  verdict.StopsWorking,
-				"erasure": verdict.SilentDamage,
-				"cleanup": verdict.SilentDamage,
-				// The erasure job's first delete does damage, so the readers never meet a sound vector in the copy.
-				"dashboards": verdict.NotTested,
-				"notebooks":  verdict.NotTested,
+				"loader":     verdict.StopsWorking,
+				"erasure":    verdict.SilentDamage,
+				"cleanup":    verdict.SilentDamage,
+				"dashboards": "",
+				"notebooks":  "",
 			},
 		)
 		r.lacks(t, "Eindhoven")
@@ -98,7 +97,7 @@ func TestRehearseTheWorkedExample(t *testing.T) {
 		out := filepath.Join(t.TempDir(), "killed")
 		light := asWritten[:strings.Index(asWritten, "consumers:")] + "consumers: [{name: etl, engine: trino, does: [read, delete, compact, expire-snapshots, remove-orphans]}]"
 		killed := command(t, "rehearse", saved(t, "light.yaml", light), "--runtime=process", "--out", out)
-		awaitLine(t, killed, `sales.orders: [1-9]\d* of`)
+		awaitLine(t, killed, `sales.orders: [1-9]\d* moves? so far`)
 		must(t, killed.Process.Kill())
 		_ = killed.Wait()
 		if status := start(t, command(t, "verify", out))().status; status != 2 {

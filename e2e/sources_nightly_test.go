@@ -92,8 +92,16 @@ func started(t *testing.T, name string, env ...string) string {
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second
 	_, port, _ := net.SplitHostPort(address)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &log, &log
-	cmd.Env = append(env, "PATH="+os.Getenv("PATH"), "ICETRIAL_PREFIX="+prefix, "ICETRIAL_HOST=127.0.0.1",
-		"ICETRIAL_PORT="+port, "ICETRIAL_TOKEN="+servicePassword, "AWS_EC2_METADATA_DISABLED=true")
+	cmd.Env = append(
+		env,
+		"PATH="+os.Getenv("PATH"),
+		"ICETRIAL_PREFIX="+prefix,
+		"ICETRIAL_HOST=127.0.0.1",
+		"ICETRIAL_PORT="+port,
+		"ICETRIAL_SOURCE="+filepath.Dir(script),
+		"ICETRIAL_TOKEN="+servicePassword,
+		"AWS_EC2_METADATA_DISABLED=true",
+	)
 	must(t, cmd.Start())
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait(); close(ended) }()
@@ -262,7 +270,12 @@ func watchedAWS(t *testing.T, address string) (string, func() []string) {
 }
 
 func TestSourceInGlueWithAnAssumedRole(t *testing.T) {
-	address, prefix := "http://"+started(t, "glue"), installed(t, "pyiceberg")
+	guarded, err := url.Parse("http://" + started(t, "glue") + "/" + servicePassword)
+	must(t, err)
+	// The SDKs take no path in an endpoint of S3.
+	open := httptest.NewServer(httputil.NewSingleHostReverseProxy(guarded))
+	t.Cleanup(open.Close)
+	address, prefix := open.URL, installed(t, "pyiceberg")
 	sealedOff(t)
 	profiles := filepath.Join(t.TempDir(), "config")
 	must(t, os.WriteFile(profiles, []byte(`[default]

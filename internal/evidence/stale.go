@@ -78,6 +78,9 @@ func Stands(
 // Changes returns what keeps a rehearsal's observations from standing for today's inventory and tables. Waivers and
 // the forms that consumers avoid bear only on the decision.
 func Changes(then *record.Record, v *verdict.Verdict, now *record.Record) []string {
+	if then.Inventory.Budget != now.Inventory.Budget {
+		return []string{"The budget changed."}
+	}
 	unwaived := *v
 	unwaived.Waivers = nil
 	return slices.DeleteFunc(

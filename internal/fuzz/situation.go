@@ -94,7 +94,7 @@ func (s situation) triggered(entries []known.Entry, engine string, work ...strin
 	now.States = slices.DeleteFunc(slices.Clone(vocab.States), func(state string) bool { return !s.states[state] })
 	return slices.DeleteFunc(slices.Clone(entries), func(e known.Entry) bool {
 		otherVersion := len(e.FormatVersions) > 0 && !slices.Contains(e.FormatVersions, s.Version)
-		return !e.Covers(engine) || otherVersion || e.Unmet(now) != ""
+		return !e.Covers(engine) || otherVersion || !e.Holds(now)
 	})
 }
 

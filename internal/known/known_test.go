@@ -151,7 +151,7 @@ func TestABrokenRuleExcusesOnlyTheErrorsThatItIsKnownToCause(t *testing.T) {
 	}
 }
 
-func TestATriggerNamesTheFactThatRulesAFaultOut(t *testing.T) {
+func TestEachPartOfATriggerCanRuleAFaultOut(t *testing.T) {
 	const trigger = "    trigger: {types: [variant], within: [map], states: [shared-puffins], written-by: {a: [merge]}}"
 	entries, err := load(strings.Replace(format1, "    steps: [7]", trigger, 1))
 	if err != nil {
@@ -174,8 +174,8 @@ func TestATriggerNamesTheFactThatRulesAFaultOut(t *testing.T) {
 			Writers: map[string][]string{"a": {"merge"}},
 		}
 		change(&s)
-		if got := entries[0].Unmet(s); (got == "") != (want == "") || !strings.Contains(got, want) {
-			t.Errorf("want %q, got %q", want, got)
+		if got := entries[0].Holds(s); got != (want == "") {
+			t.Errorf("%q: got %v", want, got)
 		}
 	}
 	if _, err := load(
@@ -187,8 +187,8 @@ func TestATriggerNamesTheFactThatRulesAFaultOut(t *testing.T) {
 
 func TestAnOperationThatLeavesTheSameFilesMeetsATrigger(t *testing.T) {
 	inserts := Trigger{WrittenBy: map[string][]string{"a": {"insert"}}}
-	for operation, want := range map[string]int{"overwrite": 1, "replace": 1, "compact": 1, "truncate": 0, "tag": 0} {
-		if got := inserts.Writers(Situation{Writers: map[string][]string{"a": {operation}}}); len(got) != want {
+	for operation, want := range map[string]bool{"overwrite": true, "replace": true, "compact": true, "truncate": false, "tag": false} {
+		if got := inserts.isWritten(Situation{Writers: map[string][]string{"a": {operation}}}); got != want {
 			t.Errorf("%s: %v", operation, got)
 		}
 	}

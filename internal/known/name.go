@@ -16,7 +16,7 @@ func Name(entries []Entry, cell *results.Cell, s Situation) (best *Entry) {
 			milder.Rules = e.Rules
 		}
 		e.Scenarios, e.Steps, e.Roles, e.Rows = nil, nil, nil, nil
-		if e.inScope(cell) && (e.shows(cell) || e.shows(&milder)) && e.Unmet(s) == "" &&
+		if e.inScope(cell) && (e.shows(cell) || e.shows(&milder)) && e.Holds(s) &&
 			(best == nil || e.details() > best.details()) {
 			best = &e
 		}

@@ -1,8 +1,6 @@
 package known
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -46,29 +44,12 @@ func (e *Entry) Work() []string {
 	return slices.DeleteFunc(all, func(operation string) bool { return !matchesAny(e.Operations, operation) })
 }
 
-// NotDeclared starts the fact that a fault takes other work than a consumer's.
-const NotDeclared = "the consumer does not declare "
-
-// Unmet returns the fact that keeps the fault from showing in a situation, or "" if there is none.
-func (e *Entry) Unmet(s Situation) string {
+// Holds reports whether the fault's trigger does.
+func (e *Entry) Holds(s Situation) bool {
 	t := e.Trigger
-	switch {
-	case !overlap(e.Work(), s.Does):
-		return NotDeclared + either(e.Work())
-	case !overlap(t.Types, s.Types):
-		return fmt.Sprintf("the table has no %s column, and needs none", either(t.Types))
-	case !overlap(t.Within, s.Types):
-		return fmt.Sprintf("the table has no %s column", either(t.Within))
-	}
-	for _, state := range t.States {
-		if !slices.Contains(s.States, state) {
-			return Lacks(state)
-		}
-	}
-	if len(t.WrittenBy) > 0 && len(t.Writers(s)) == 0 {
-		return "no such file comes from " + either(slices.Sorted(maps.Keys(t.WrittenBy)))
-	}
-	return ""
+	lacks := func(state string) bool { return !slices.Contains(s.States, state) }
+	return overlap(e.Work(), s.Does) && overlap(t.Types, s.Types) && overlap(t.Within, s.Types) &&
+		!slices.ContainsFunc(t.States, lacks) && (len(t.WrittenBy) == 0 || t.isWritten(s))
 }
 
 // writesLike gives, for an operation, the plainer ones whose kinds of file it may leave too.
@@ -81,26 +62,18 @@ var writesLike = map[table.OpKind][]table.OpKind{
 	table.RewriteDeletes: {table.Delete},
 }
 
-// Writers returns those of the trigger's engines that may write the files which it takes.
-func (t Trigger) Writers(s Situation) (names []string) {
-	for _, name := range slices.Sorted(maps.Keys(t.WrittenBy)) {
+// isWritten reports whether one of the trigger's engines may write the files which it takes.
+func (t Trigger) isWritten(s Situation) bool {
+	for name, operations := range t.WrittenBy {
 		does := slices.Concat(s.Writers[name], s.Writers[""])
 		for _, operation := range does {
 			does = append(does, vocab.Names(writesLike[table.OpKind(operation)])...)
 		}
-		if overlap(t.WrittenBy[name], does) {
-			names = append(names, name)
+		if overlap(operations, does) {
+			return true
 		}
 	}
-	return names
-}
-
-// Lacks words the fact that a state cannot come about.
-func Lacks(state string) string {
-	if state == vocab.KeepsRunning {
-		return "the consumer is paused for the upgrade, and restarted"
-	}
-	return fmt.Sprintf("the table is not in the state %s, and no declared work leads to it", state)
+	return false
 }
 
 func overlap[T comparable](wanted, given []T) bool {

@@ -133,10 +133,3 @@ func (t *Table) WithRef(name string, branch bool, columns []table.Column, rows [
 	}
 	return &next
 }
-
-// WithoutRows returns the table with no rows on main, for a caller that follows only its schema.
-func (t *Table) WithoutRows() *Table {
-	next := *t
-	next.Rows = nil
-	return &next
-}

@@ -122,7 +122,7 @@ func (t *Team) triggered(on *team.Team, c inventory.Consumer, past map[string][]
 	}
 	return slices.DeleteFunc(
 		slices.Clone(t.Known),
-		func(e known.Entry) bool { return !e.Covers(c.Engine) || e.Unmet(now) != "" },
+		func(e known.Entry) bool { return !e.Covers(c.Engine) || !e.Holds(now) },
 	)
 }
 

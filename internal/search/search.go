@@ -5,11 +5,7 @@ package search
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/record"
@@ -193,85 +189,6 @@ func (s *Search) exploreForNeeds(ctx context.Context) error {
 		}
 	}
 	return err
-}
-
-// atOnce keeps the runner's jobs busy, and lets it give them to one engine at a time.
-const atOnce = 64
-
-// run makes and records the moves, and measures what they left. aside marks trials on which no claim rests.
-func (s *Search) run(ctx context.Context, batch []*planned, aside record.Aside) error {
-	for _, p := range batch {
-		p.trial = record.Trial{
-			Name: fmt.Sprint(s.Name, ":", len(s.Log.Trials)+1), After: p.from.trial, Move: p.move.Move, Size: s.Size,
-			First: p.from.position.Steps + 1, Last: p.from.position.Steps + len(p.steps), Aside: aside,
-			Today: s.Team.Upgrades() && p.from.stage+runbookSteps(p.move) == 0,
-		}
-		p.trial.Key = keyOf(p)
-		if p.move.Reads() && !s.isCachedAfter(p) && !p.move.Cached && aside == "" {
-			p.trial.From = s.Earlier[p.trial.Key]
-		}
-		for _, step := range p.steps {
-			if p.trial.Cells += len(step.Writes()); step.Operation == scenario.Read || step.Job != nil {
-				p.trial.Cells++
-			}
-			if p.move.Form == team.Refs {
-				p.trial.Refs = append(p.trial.Refs, step.At)
-			}
-		}
-		s.Log.Trials = append(s.Log.Trials, p.trial)
-	}
-	logged := s.Log.Trials[len(s.Log.Trials)-len(batch):]
-	each := func(wanted func(*planned) bool, do func(context.Context, *planned) error) error {
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(atOnce)
-		for _, p := range batch {
-			if wanted(p) {
-				group.Go(func() error { return do(ctx, p) })
-			}
-		}
-		return group.Wait()
-	}
-	try := func(ctx context.Context, p *planned) (err error) {
-		if p.trial.From != "" {
-			p.position = &trial.Position{Passed: true}
-			return nil
-		}
-		defer s.Progress()
-		p.position, err = s.Runner.Continue(ctx, p.from.position, p.trial.Name, p.steps, p.move.Cached)
-		return err
-	}
-	measure := func(ctx context.Context, p *planned) (err error) {
-		model, files := p.position.Table()
-		p.left, err = p.from.After(ctx, p.move.Move, model, files, p.position.Broken)
-		return err
-	}
-	// A move that deletes files has the copy to itself, so such moves wait until the others are done.
-	deletes := func(p *planned) bool { return vocab.Is(p.move.Operation, vocab.DeletesFiles) }
-	err := each(func(p *planned) bool { return !deletes(p) }, try)
-	if err == nil {
-		err = each(func(p *planned) bool { return !deletes(p) && p.position.Passed && !p.move.Reads() }, measure)
-	}
-	for _, p := range batch {
-		if err == nil && deletes(p) {
-			if err = try(ctx, p); err == nil && p.position.Passed {
-				err = measure(ctx, p)
-			}
-		}
-	}
-	for i, p := range batch {
-		if p.left != nil {
-			logged[i].Left = p.left.Features.Lasting()
-		}
-	}
-	return err
-}
-
-func keyOf(p *planned) string {
-	var aim state.Set
-	if p.move.Aimed {
-		aim = p.from.Files[p.file].Features
-	}
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, p.from.key, p.move.id, p.file, aim)))
 }
 
 // isCachedAfter reports whether a trial is the one in which a consumer that keeps running first loads the table.

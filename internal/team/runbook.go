@@ -101,7 +101,11 @@ func (t *Team) BringAbout(need string) [][]Move {
 // Create returns the move by which the upgrader makes a table of made-up rows, on a catalog that cannot hold the copy.
 func (t *Team) Create(version int, properties map[string]string) Move {
 	long, text := table.Type{Kind: table.Long}, table.Type{Kind: table.String}
-	columns := []table.Column{{Name: "id", Type: long}, {Name: "name", Type: text}}
+	columns := []table.Column{
+		{Name: "id", Type: long},
+		{Name: "name", Type: text},
+		{Name: "units", Type: table.Type{Kind: table.Int}},
+	}
 	m := t.move(t.Upgrader(), string(table.Create), form{plan: func(*draft) []scenario.Step {
 		insert := func(from int64) table.Op {
 			return table.Op{Kind: table.Insert, Columns: columns, Generate: &table.Generate{From: from, Count: newRows}}
