@@ -179,9 +179,10 @@ func TestShardsAndAKilledRehearsalJoinUp(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(o.dir, "inventory.yaml"), []byte(source+`tables: [sales.*, sales.gone]
 consumers:
   - {name: notebooks, engine: duckdb, does: [read]}
-  - {name: erasure, engine: iceberg-go, does: [delete], tables: [sales.plain_1]}
+  - {name: loader, engine: iceberg-go, does: [overwrite], tables: [sales.plain_1]}
   - {name: etl, engine: spark, does: [insert]}
 upgrade-by: etl
+needs: [deletion-vectors]
 `), 0o600))
 	const rehearse = "icetrial rehearse inventory.yaml --runtime process "
 	o.shell(1, rehearse+"--shard 1/2 --out one")

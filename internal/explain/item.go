@@ -97,6 +97,11 @@ func (t explained) item(item *verdict.Item, claims []verdict.Claim) {
 	if len(item.Witness) == 0 || cell == nil || cell.Outcome == results.OK {
 		if i := slices.IndexFunc(claims, func(c verdict.Claim) bool { return c.ID == item.Claim }); i >= 0 {
 			item.Summary = "No step showed that this holds: " + claims[i].About
+			if slices.ContainsFunc(t.Observations, func(o verdict.Observation) bool {
+				return o.Seen == verdict.Unsayable && slices.Contains(o.Claims, item.Claim)
+			}) {
+				item.Summary += " Its engine has no way to say it, so check the inventory."
+			}
 		}
 		return
 	}

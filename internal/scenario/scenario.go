@@ -86,6 +86,8 @@ type Step struct {
 	MayIdle bool `json:",omitempty"`
 	// Parallel gives this step what Scenario.Parallel gives all.
 	Parallel bool `json:",omitempty"`
+	// Uncounted asks a reader only for the rows, and not for their count too.
+	Uncounted bool `json:",omitempty"`
 	// Control, if set, is what the control does in place of Op. With no Kind, it does nothing.
 	Control *table.Op `json:"-"`
 	// Properties are those of a Configure step. An empty value removes one.

@@ -190,6 +190,9 @@ func valueGoals(n *node, m move, file int) []string {
 		return nil
 	case !m.Reads():
 		return []string{brought}
+	case m.Prunes && !m.Equality:
+		// The edge values have a null among them, so the nulls alone are filtered only if those could not be written.
+		return append(onlyIf(brought != team.Nulls, n.last.id), "nulls by "+n.last.Engine)
 	case m.Equality && m.Tests == brought:
 		// The values of a partition's source each have a file.
 		return []string{fmt.Sprint(n.last.id, " ", file)}
@@ -250,7 +253,7 @@ func (s *Search) readGoals(n *node, m move, file int) (goals []string) {
 }
 
 // movesOnPairs is about how many moves are spent on pairs of features, once each single one has been met.
-const movesOnPairs = 32
+const movesOnPairs = 16
 
 // pairs gives each plain write the states in which it meets the most pairs of features that it has not met together.
 func (s *Search) pairs() *sweep {

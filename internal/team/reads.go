@@ -93,11 +93,14 @@ func readForms(operation string, columns []state.Column) []form {
 		),
 	}
 	return append(forms, filterForms(columns, readTests, func(d *draft, f filter) []scenario.Step {
-		// An engine must also filter by a column that it does not return.
-		if f.where[0].Is == table.Ge {
-			return read(table.Query{Columns: d.identifying(), Where: f.where})
+		test, steps := f.where[len(f.where)-1].Is, read(table.Query{Columns: d.identifying(f.column.Path[0]), Where: f.where})
+		if test == table.Ge {
+			// An engine must also filter by a column that it does not return.
+			steps[0].Query.Columns = d.identifying()
 		}
-		return read(table.Query{Columns: d.identifying(f.column.Path[0]), Where: f.where})
+		// A count can come from the metadata only if the filter takes whole files. Otherwise it is the same scan.
+		steps[0].Uncounted = !f.column.Partitions || test != table.Lt && test != table.IsNull && test != table.Or
+		return steps
 	})...)
 }
 

@@ -122,7 +122,7 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 	if err != nil || event.Untested != "" {
 		return r.record(ctx, event, began, err)
 	}
-	read.Uncounted = read.Uncounted || s.countRepeats(e, t, q)
+	read.Uncounted = read.Uncounted || step.Uncounted || s.countRepeats(e, t, q)
 	if f := read.Rows.Failure; !damaged && !read.Uncounted && (f == nil || f.Kind == history.Refusal) {
 		read.Count = r.count(ctx, e, t, q)
 	}
