@@ -58,9 +58,9 @@ func (e Estimate) String() string {
 
 // These are rough rates for 2 cores, fitted to the times of BenchmarkRehearse.
 const (
-	startTime, moveTime = 30 * time.Second, 250 * time.Millisecond
+	startTime, moveTime = 10 * time.Second, 80 * time.Millisecond
 	// columnTime is what a column adds to the planning of all the statements on a copy.
-	columnTime = 600 * time.Millisecond
+	columnTime = 300 * time.Millisecond
 	// readTime is for one engine to hash one value. rewriteTime is for one to write it anew, and for us to check that.
 	readTime, rewriteTime = 125 * time.Nanosecond, 350 * time.Nanosecond
 	// hashBytes is what the hashes of one row take, for each time that it is written.

@@ -75,10 +75,12 @@ func (s *Search) isMainForm(n *node, m move) bool {
 
 func (s *Search) onceGoals(n *node, m move, file int, missed state.Set) []string {
 	features := met(n, m, file)
+	// Maintenance rewrites all of a large table, so it is made there only over vectors.
+	goesFirst := vocab.Is(m.Operation, vocab.ChangesRows) || vocab.WritesFiles(m.Operation) && !n.Large()
 	switch {
 	case s.isToday(n):
 		// This only weighs what the operation writes today.
-		return onlyIf(n.depth == 0 && vocab.WritesFiles(m.Operation) && !s.Runner.NoShare, "today")
+		return onlyIf(n.depth == 0 && goesFirst && !s.Runner.NoShare, "today")
 	case !s.isAfterRunbook(n):
 		return nil
 	case m.Form == team.SeveralTasks:
@@ -87,7 +89,7 @@ func (s *Search) onceGoals(n *node, m move, file int, missed state.Set) []string
 		return onlyIf(!n.Features.Has(vocab.CopyOnWrite), "once")
 	}
 	goals := onlyIf(
-		n.depth == n.stage && (vocab.Is(m.Operation, vocab.ChangesRows) || m.Operation == vocab.OwnSQL),
+		n.depth == n.stage && (goesFirst || m.Operation == vocab.OwnSQL),
 		"first",
 	)
 	// A vector is replaced while its neighbour stays live, and another commit follows. There is then something to
