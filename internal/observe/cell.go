@@ -188,7 +188,15 @@ func (t *Table) name(o *verdict.Observation, history []*Trial, m team.Move, cell
 			s.Writers[f.By] = vocab.Names(vocab.Writes)
 		}
 	}
-	if entry := known.Name(t.known, cell, s); entry != nil {
+	entry := known.Name(t.known, cell, s)
+	if entry == nil {
+		// A fault may take a state that the history has only passed through.
+		for _, earlier := range history {
+			s.States = append(s.States, earlier.Left.Names()...)
+		}
+		entry = known.Name(t.known, cell, s)
+	}
+	if entry != nil {
 		o.Known, o.About, o.Cause = entry.ID, entry.About, cell.Engine+":"+entry.ID
 		return
 	}

@@ -145,7 +145,7 @@ func (b *bench) rehearse(t *testing.T, inv *inventory.Inventory, build []scenari
 }
 
 // replayWitness makes a witness's moves on a fresh source, with no search. A witness names no file, so it tries each.
-// The last move must fail, and its control must not fail in that way.
+// A move must fail, and its control must not fail in that way. That may be an earlier move than on a miniature.
 func (b *bench) replayWitness(t *testing.T, d decided, item verdict.Item, build []scenario.Step) {
 	ctx := t.Context()
 	r, target := b.prepare(t, d.record.Inventory, build)
@@ -170,7 +170,7 @@ func (b *bench) replayWitness(t *testing.T, d decided, item verdict.Item, build 
 			name := fmt.Sprint(name, ".", file)
 			next, err := sr.Runner.Continue(ctx, position, name, steps, m.Cached)
 			switch must(t, err); {
-			case len(witness) == 1 && next.Failed:
+			case next.Failed:
 				failed = name
 			case len(witness) > 1 && next.Passed:
 				model, files := next.Table()

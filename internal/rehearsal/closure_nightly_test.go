@@ -179,7 +179,7 @@ func (b *bench) replayScenario(t *testing.T, e known.Entry) (_ []scenario.Step, 
 		h := recorded()
 		h.Header.Known = known.Encode(listed)
 		cells = judge.Run(h).Cells
-		return slices.ContainsFunc(cells, func(c results.Cell) bool { return c.Known == e.ID })
+		return slices.ContainsFunc(cells, func(c results.Cell) bool { return c.Known == e.ID && c.Engine == suspect })
 	}
 	if !slices.ContainsFunc(union([]string{suspect}, b.EngineIDs()...), shows) {
 		at := max(0, slices.IndexFunc(cells, func(c results.Cell) bool { return c.Outcome != results.OK }))

@@ -24,7 +24,9 @@ type File struct {
 // These tell one file from another. Any table comes to have them in time, so they do not bound an approval.
 const (
 	// LaterInManifest is a file whose rows inherit their ids after those of another.
-	LaterInManifest  = "later-in-manifest"
+	LaterInManifest = "later-in-manifest"
+	// PassesOnRowIDs is a file after whose rows another's inherit their ids.
+	PassesOnRowIDs   = "passes-on-row-ids"
 	SeveralRowGroups = "several-row-groups"
 	EarlierSchema    = "earlier-schema"
 	// BeforeUpgrade is a file that got its row ids from a later commit.
@@ -33,7 +35,10 @@ const (
 
 // OnlyAims reports whether a feature is one of those.
 func OnlyAims(f Feature) bool {
-	return slices.Contains([]string{LaterInManifest, SeveralRowGroups, EarlierSchema, BeforeUpgrade}, f.Name)
+	return slices.Contains(
+		[]string{LaterInManifest, PassesOnRowIDs, SeveralRowGroups, EarlierSchema, BeforeUpgrade},
+		f.Name,
+	)
 }
 
 const firstRows, lastRows = 8, 24
@@ -45,14 +50,18 @@ func Files(ctx context.Context, t *lake.Table, writers Writers, window table.Pre
 	if err != nil {
 		return nil, err
 	}
-	plan, later, seen := t.Plan(contents), map[string]bool{}, map[*lake.Listed]bool{}
+	plan, later, passesOn, previous := t.Plan(contents), map[string]bool{}, map[string]bool{}, map[*lake.Listed]string{}
 	for _, data := range plan.Data {
-		later[data.Path], seen[data.In] = seen[data.In], true
+		if before, follows := previous[data.In]; follows {
+			later[data.Path], passesOn[before] = true, data.FirstRowID.Set && !data.StoredFirstRowID.Set
+		}
+		previous[data.In] = data.Path
 	}
 	slices.SortStableFunc(plan.Data, func(a, b lake.Tracked) int { return int(a.Sequence - b.Sequence) })
 	for _, data := range plan.Data {
 		g, task := gathered{}, plan.Task(data)
 		g.name(LaterInManifest, later[data.Path])
+		g.name(PassesOnRowIDs, passesOn[data.Path])
 		if err := m.addTask(ctx, g, task); err != nil {
 			return nil, err
 		}

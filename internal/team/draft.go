@@ -40,17 +40,22 @@ func writes(ops ...table.Op) (steps []scenario.Step) {
 // newRows is how many rows an insert adds: enough for its file to take several deletes.
 const newRows = 6
 
-// someRows picks the file's last row, where a miscounted position shows, and its first too if it has many.
+// someRows picks the file's last row, where a miscounted position shows, and others too if it has many.
 func (d *draft) someRows() []table.Row {
 	rows := d.key.pickable(d.model, d.file.Rows)
 	if d.picked++; d.picked > len(rows) {
 		return nil
 	}
 	last := rows[len(rows)-d.picked]
-	if d.picked == 1 && len(rows) >= newRows {
-		return []table.Row{rows[0], last}
+	if d.picked > 1 || len(rows) < newRows {
+		return []table.Row{last}
 	}
-	return []table.Row{last}
+	picked := []table.Row{rows[0], last}
+	// An engine may share rows out among its tasks by chance, so two could well stay together.
+	for i := 2; i < 2*newRows-2 && len(rows) >= 2*newRows; i += 2 {
+		picked = append(picked, rows[i])
+	}
+	return picked
 }
 
 // rowsOfSeveralFiles picks a row of the file, and one of each of a few others that keep a row.
@@ -72,11 +77,20 @@ func (d *draft) rowsOfSeveralFiles() []table.Row {
 	return picked
 }
 
-func (d *draft) wholeFile() []table.Row {
-	if !d.file.Whole {
+// dropFile changes every row of the file. It names them by a range, from whose bounds an engine can tell that.
+func (d *draft) dropFile(kind table.OpKind) []scenario.Step {
+	rows := d.key.pickable(d.model, d.file.Rows)
+	if !d.file.Whole || len(rows) == 0 {
 		return nil
 	}
-	return d.key.pickable(d.model, d.file.Rows)
+	first := d.key.fields[0]
+	if kind == table.Merge || first.Type.Has(table.Double, table.UUID) {
+		return d.change(kind, rows)
+	}
+	keys := d.valuesIn(rows, first)
+	return d.changeWhere(kind, table.Predicate{
+		{Field: first, Is: table.Ge, Values: keys[:1]}, {Field: first, Is: table.Le, Values: keys[len(keys)-1:]},
+	}, rows[0])
 }
 
 // madeUp returns rows that the table does not have. They are like a row of the file, so they lie in its partition.

@@ -93,7 +93,9 @@ func readForms(operation string, columns []state.Column) []form {
 		),
 	}
 	return append(forms, filterForms(columns, readTests, func(d *draft, f filter) []scenario.Step {
-		test, steps := f.where[len(f.where)-1].Is, read(table.Query{Columns: d.identifying(f.column.Path[0]), Where: f.where})
+		test, steps := f.where[len(f.where)-1].Is, read(
+			table.Query{Columns: d.identifying(f.column.Path[0]), Where: f.where},
+		)
 		if test == table.Ge {
 			// An engine must also filter by a column that it does not return.
 			steps[0].Query.Columns = d.identifying()

@@ -100,14 +100,14 @@ func changeForms(kind table.OpKind, columns []state.Column) []form {
 	of := func(rows func(*draft) []table.Row) planner {
 		return func(d *draft) []scenario.Step { return d.change(kind, rows(d)) }
 	}
-	some := of((*draft).someRows)
+	some, whole := of((*draft).someRows), func(d *draft) []scenario.Step { return d.dropFile(kind) }
 	// A commit that merges manifests must carry over the ids of the files beside the one that it drops.
-	merging := rare("merged-manifests", aged(mergedManifests, of((*draft).wholeFile))).aimed()
-	merging.Also = state.LaterInManifest
+	merging := rare("merged-manifests", aged(mergedManifests, whole)).aimed()
+	merging.Also = state.PassesOnRowIDs
 	forms := []form{
 		plain(oneFile, some).aimed(),
 		common(SeveralFiles, of((*draft).rowsOfSeveralFiles)).aimed(),
-		rare("whole-file", of((*draft).wholeFile)).aimed(),
+		rare("whole-file", whole).aimed(),
 		merging,
 	}
 	switch kind {
@@ -124,15 +124,15 @@ func changeForms(kind table.OpKind, columns []state.Column) []form {
 	case table.Update:
 		forms = append(forms, updateForms(some, columns)...)
 	case table.Overwrite:
-		whole := func(d *draft) []scenario.Step { return d.load(kind, d.madeUp(newRows)) }
+		all := func(d *draft) []scenario.Step { return d.load(kind, d.madeUp(newRows)) }
 		forms = append(
 			forms,
-			plain("whole-table", whole),
+			plain("whole-table", all),
 			choice(vocab.OverwriteDynamic, func(d *draft) []scenario.Step {
 				if len(d.model.PartitionBy) == 0 {
 					return nil
 				}
-				return edited(whole, func(_ *draft, op *table.Op) { op.Dynamic = true })(d)
+				return edited(all, func(_ *draft, op *table.Op) { op.Dynamic = true })(d)
 			}).aimed(),
 		)
 	}
