@@ -151,15 +151,20 @@ type Failure struct {
 // it.
 const AdapterLimit = "adapter"
 
+// Failure returns how the write, or the read of the rows, failed. It is empty if that did not.
+func (e *Event) Failure() Failure {
+	switch {
+	case e.Write != nil && e.Write.Failure != nil:
+		return *e.Write.Failure
+	case e.Read != nil && e.Read.Rows.Failure != nil:
+		return *e.Read.Rows.Failure
+	}
+	return Failure{}
+}
+
 // BeyondAdapter reports whether the step was not sent because of a limit of ours.
 func (e *Event) BeyondAdapter() bool {
-	var f *Failure
-	if e.Write != nil {
-		f = e.Write.Failure
-	} else if e.Read != nil {
-		f = e.Read.Rows.Failure
-	}
-	return f != nil && f.Kind == Unsupported && f.Class == AdapterLimit
+	return e.Failure().Kind == Unsupported && e.Failure().Class == AdapterLimit
 }
 
 // Call is what was sent to an engine.

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
@@ -202,7 +201,8 @@ func (t *Table) name(o *verdict.Observation, history []*Trial, m team.Move, cell
 	}
 	o.Cause = fmt.Sprintf("%s:%s:%s", cell.Engine, m.Operation, cell.Outcome)
 	// One fault gives wrong rows in many ways. A waiver for a stand-in must cover only the one that was read.
-	if class, _, _ := strings.Cut(cell.Error, ":"); cell.Symptom == results.Error && (o.Today || o.Shared) {
+	if cell.Symptom == results.Error && (o.Today || o.Shared) {
+		class := t.History.Events[cell.Event].Failure().Class
 		o.Cause += fmt.Sprintf("-%.3x", sha256.Sum256([]byte(class)))
 	} else if !cell.Outcome.Silent() || t.TeamName(m.Consumers[0]) != m.Consumers[0] {
 		o.Cause += fmt.Sprintf("-%.3x", sha256.Sum256([]byte(judge.Signature(cell))))
