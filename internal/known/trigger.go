@@ -2,7 +2,6 @@ package known
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -79,8 +78,6 @@ func (t Trigger) isWritten(s Situation) bool {
 func overlap[T comparable](wanted, given []T) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(wanted, func(item T) bool { return slices.Contains(given, item) })
 }
-
-func either[T ~string](words []T) string { return strings.Join(vocab.Names(words), " or ") }
 
 func (t Trigger) check(at yamlfile.Node) {
 	for name, operations := range t.WrittenBy {
