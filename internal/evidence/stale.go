@@ -10,6 +10,7 @@ import (
 
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/hosted/probe"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/observe"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
@@ -138,7 +139,7 @@ func staleness(then *record.Record, v *verdict.Verdict, now *record.Record) []st
 			rehearsed.Predicted = state.Union(v.Tables[i].Explored, t.Predicted)
 			reasons.table(&rehearsed, t, v.Tables[i].Explored)
 			reasons.writers(then.Inventory.For(t.Name), now.Inventory.For(t.Name), then.Tables[i], t)
-			for _, limit := range without(observe.Obstacles(now, t), observe.Obstacles(then, &rehearsed)) {
+			for _, limit := range lists.Without(observe.Obstacles(now, t), observe.Obstacles(then, &rehearsed)) {
 				reasons.add("A documented limit now bears on %s. %s", t.Name, limit)
 			}
 		}
@@ -231,7 +232,7 @@ func (c *changes) table(old, t *record.Facts, explored state.Set) {
 	c.differ("The schema of "+t.Name, old.Shape.Schema, t.Shape.Schema)
 	c.differ("The partition spec of "+t.Name, old.Shape.PartitionBy, t.Shape.PartitionBy)
 	c.differ("The properties of "+t.Name, pairs(old.Properties), pairs(t.Properties))
-	for _, format := range without(t.Profile.Formats, old.Profile.Formats) {
+	for _, format := range lists.Without(t.Profile.Formats, old.Profile.Formats) {
 		c.add("%s has its first %s file.", t.Name, format)
 	}
 	if t.Profile.LiveSpecs > max(old.Profile.LiveSpecs, 1) {
@@ -273,12 +274,8 @@ func pairs(properties map[string]string) (all []string) {
 	return all
 }
 
-func without(list, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(others, item) })
-}
-
 func change(was, is []string) string {
-	gone, fresh := strings.Join(without(was, is), ", "), strings.Join(without(is, was), ", ")
+	gone, fresh := strings.Join(lists.Without(was, is), ", "), strings.Join(lists.Without(is, was), ", ")
 	switch {
 	case gone != "" && fresh != "":
 		return gone + " is now " + fresh

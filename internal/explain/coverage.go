@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -30,10 +31,10 @@ func Cover(t verdict.Table) (c Coverage) {
 		counts[claim.Status]++
 		switch claim.Status {
 		case verdict.Shown:
-			consumers, shown[claim.Consumer] = joined(
+			consumers, shown[claim.Consumer] = lists.Union(
 				consumers,
 				claim.Consumer,
-			), joined(
+			), lists.Union(
 				shown[claim.Consumer],
 				tested(claim),
 			)

@@ -104,13 +104,4 @@ func (t explained) upgrades() bool {
 	return slices.ContainsFunc(t.Facts.Runbook, func(m team.Move) bool { return m.IsUpgrade() })
 }
 
-func joined(list []string, more ...string) []string {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(slices.Clip(list), item)
-		}
-	}
-	return list
-}
-
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

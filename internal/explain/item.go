@@ -8,6 +8,7 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -156,7 +157,7 @@ func (t explained) remedies(item verdict.Item) (remedies []verdict.Remedy) {
 			func(m verdict.Move) bool { return m.Choice && m.Consumer != verdict.Runbook },
 		)
 		if avoidable = avoidable && at >= 0; avoidable {
-			forms, consumers = joined(forms, o.Witness[at].Form), joined(consumers, o.Witness[at].Consumer)
+			forms, consumers = lists.Union(forms, o.Witness[at].Form), lists.Union(consumers, o.Witness[at].Consumer)
 		}
 	}
 	for _, a := range t.Alternatives {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/observe"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
@@ -235,7 +236,7 @@ func label(c inventory.Consumer) string {
 func labels(consumers []inventory.Consumer) string {
 	var all []string
 	for _, c := range consumers {
-		all = joined(all, label(c))
+		all = lists.Union(all, label(c))
 	}
 	if len(all) == 0 {
 		return "none"
@@ -255,9 +256,9 @@ func (t explained) firstCommits() (safe, unsafe []string) {
 			}
 			fails := func(cell results.Cell) bool { return cell.Outcome.Fails() && cell.Outcome != results.Nonconforming }
 			if slices.ContainsFunc(trial.Steps, fails) {
-				bad = joined(bad, m.Operation)
+				bad = lists.Union(bad, m.Operation)
 			} else if trial.Passed() && vocab.MakesSnapshot(table.OpKind(m.Operation)) && !trial.Left.AwaitsFirstCommit() {
-				good = joined(good, m.Operation)
+				good = lists.Union(good, m.Operation)
 			}
 		}
 		if good = slices.DeleteFunc(

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -45,7 +46,7 @@ func summary(v *verdict.Verdict) string {
 	}
 	var names []string
 	for _, item := range open {
-		names = joined(names, item.Consumers...)
+		names = lists.Union(names, item.Consumers...)
 	}
 	if len(names) > 0 {
 		text += " Concerned: " + strings.Join(names, ", ") + "."

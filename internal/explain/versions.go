@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
@@ -52,7 +53,7 @@ func versionAdvice(rec *record.Record, v *verdict.Verdict) (sentences []string) 
 		if id, _ := lowestVersion(rec, liftable[engine]...); id != "" {
 			var faults []string
 			for _, item := range liftable[engine] {
-				faults = joined(faults, item.Known)
+				faults = lists.Union(faults, item.Known)
 			}
 			text := fmt.Sprintf("%s is the lowest version that is measured to pass these faults of %s: %s.",
 				id, engine, strings.Join(faults, ", "))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/scenario"
@@ -25,9 +26,9 @@ func (t explained) wayBack() []string {
 			tried, passed = tried+1, passed && trial.Passed()
 		case e == nil || e.Require == nil || e.Trouble != "":
 		case e.Require.Have[scenario.WayBack] == 0:
-			closes = joined(closes, m.Operation+" by "+prose.List(m.Consumers))
+			closes = lists.Union(closes, m.Operation+" by "+prose.List(m.Consumers))
 		default:
-			open = joined(open, m.Operation)
+			open = lists.Union(open, m.Operation)
 		}
 	}
 	sentences := []string{

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
@@ -94,7 +95,7 @@ func (t *Table) restCatalog() (_ verdict.Observation, basis string) {
 // untried returns the team's writes that are not among the given commits.
 func (t *Table) untried(counts map[string]int) (operations []string) {
 	for _, c := range t.Inventory.Everyone() {
-		operations = joined(operations, vocab.Names(c.Changes())...)
+		operations = lists.Union(operations, vocab.Names(c.Changes())...)
 	}
 	return slices.DeleteFunc(operations, func(operation string) bool { return counts[operation] > 0 })
 }
@@ -120,12 +121,12 @@ func (t *Table) directCatalog() (_ verdict.Observation, basis string) {
 			}
 			// The pass has no copy for a job's SQL to run on, and no column of each type.
 			if madeUp || m.Operation != vocab.OwnSQL && m.Need == "" && m.Form != team.MergeOnRead {
-				passed[madeUp] = joined(passed[madeUp], m.Engine+"'s "+m.Operation)
+				passed[madeUp] = lists.Union(passed[madeUp], m.Engine+"'s "+m.Operation)
 			}
 		}
 	}
 	served, major := t.Results.Services[at], func(version string) string { return strings.Split(version, ".")[0] }
-	switch untried := without(passed[false], passed[true]); {
+	switch untried := lists.Without(passed[false], passed[true]); {
 	case len(untried) > 0 || len(passed[true]) == 0:
 		return gap(
 			"With a %s catalog the engines write the metadata. This did not pass through an engine's own client: %s.",

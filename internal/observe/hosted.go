@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/icetrial/icetrial/internal/hosted/platform"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/state"
@@ -30,7 +31,7 @@ func (t *Table) HostedUses() (uses []HostedUse) {
 	inv, facts, traits := t.Inventory, t.Facts, t.Facts.Traits
 	for _, f := range state.Union(t.explored(nil), facts.Predicted) {
 		if f.Name == vocab.EqualityDeletes || f.Name == vocab.DeletionVectors {
-			traits.Has = joined(traits.Has, f.Name)
+			traits.Has = lists.Union(traits.Has, f.Name)
 		}
 	}
 	work := func(c inventory.Consumer) []string {

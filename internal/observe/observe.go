@@ -86,14 +86,6 @@ func (t *Table) claims(id string) bool {
 	return slices.ContainsFunc(t.Claims, func(c verdict.Claim) bool { return c.ID == id })
 }
 
-func joined(list []string, more ...string) []string {
-	return append(slices.Clip(list), without(more, list)...)
-}
-
-func without(list, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(others, item) })
-}
-
 var right = verdict.Observation{Seen: verdict.Right}
 
 // unlessAny returns the observations, or else that all is right.

@@ -9,6 +9,7 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/hosted/platform"
 	"github.com/icetrial/icetrial/internal/hosted/probe"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/verdict"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -36,7 +37,7 @@ func (all probes) unseen(columns []string) []string {
 
 // unfit says why a probe cannot vouch for the table, or is empty.
 func (u HostedUse) unfit(o *probe.Result, now time.Time) string {
-	missing := without(u.facts.Columns, o.Columns)
+	missing := lists.Without(u.facts.Columns, o.Columns)
 	switch {
 	case o.CopyOf != u.facts.Name || o.Engine != u.consumer.Engine:
 		return "it is about " + o.Engine + " on " + o.CopyOf
@@ -113,7 +114,7 @@ func (u HostedUse) untested(passed probes) (items []verdict.Observation) {
 	}
 	engine, has, does := u.consumer.Engine, u.WillHave(), u.Does
 	if slices.ContainsFunc(vocab.Reads, func(read string) bool { return slices.Contains(does, read) }) {
-		does = joined(does, vocab.Read)
+		does = lists.Union(does, vocab.Read)
 	}
 	for _, operation := range does {
 		switch {
@@ -214,7 +215,7 @@ func (u HostedUse) contradiction(limit string, passed probes) (id string) {
 		}
 		// What the copy lacked must not be a reason of its own for the limit.
 		if applies(probed, probed.Has) &&
-			(applies(probed, nil) || !applies(probed, without(u.WillHave(), probed.Has))) {
+			(applies(probed, nil) || !applies(probed, lists.Without(u.WillHave(), probed.Has))) {
 			return o.ID
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/icetrial/icetrial/internal/hosted/platform"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/team"
@@ -14,7 +15,7 @@ import (
 
 func (t *Table) teamNames(names []string) (all []string) {
 	for _, name := range names {
-		all = joined(all, t.TeamName(name))
+		all = lists.Union(all, t.TeamName(name))
 	}
 	return all
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/plan"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
@@ -107,7 +108,7 @@ func (b *bench) meet(t *testing.T, e known.Entry) {
 	}
 	inv, settings := teamThatMakes(steps[begins:], b.Participants[0].ID())
 	if isOfLineage(e) {
-		inv.Needs = union(inv.Needs, vocab.RowLineage)
+		inv.Needs = lists.Union(inv.Needs, vocab.RowLineage)
 	}
 	for i := range inv.Consumers {
 		inv.Consumers[i].KeepsRunning = unpaused
@@ -181,7 +182,7 @@ func (b *bench) replayScenario(t *testing.T, e known.Entry) (_ []scenario.Step, 
 		cells = judge.Run(h).Cells
 		return slices.ContainsFunc(cells, func(c results.Cell) bool { return c.Known == e.ID && c.Engine == suspect })
 	}
-	if !slices.ContainsFunc(union([]string{suspect}, b.EngineIDs()...), shows) {
+	if !slices.ContainsFunc(lists.Union([]string{suspect}, b.EngineIDs()...), shows) {
 		at := max(0, slices.IndexFunc(cells, func(c results.Cell) bool { return c.Outcome != results.OK }))
 		t.Skipf(
 			"the fault did not show in its own scenario: %s is %s. %s %s",
@@ -234,13 +235,13 @@ func teamThatMakes(steps []scenario.Step, upgrader string) (*inventory.Inventory
 				inventory.Consumer{Name: name, Engine: step.Engines[0]},
 			)
 		}
-		inv.Consumers[at].Does = union(inv.Consumers[at].Does, does...)
+		inv.Consumers[at].Does = lists.Union(inv.Consumers[at].Does, does...)
 		if !op.Column.Default.IsNull() {
-			inv.Needs = union(inv.Needs, vocab.DefaultValues)
+			inv.Needs = lists.Union(inv.Needs, vocab.DefaultValues)
 		}
 		for _, need := range vocab.Needs {
 			if op.Column.Type.Has(vocab.KindsOf(need)...) {
-				inv.Needs = union(inv.Needs, need)
+				inv.Needs = lists.Union(inv.Needs, need)
 			}
 		}
 	}

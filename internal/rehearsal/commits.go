@@ -9,6 +9,7 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/stack/service"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -42,7 +43,9 @@ func identify(engines []*service.Service, w audit.Writer, s *lake.Snapshot) (nam
 	}
 	if name := strings.ToLower(strings.TrimSpace(s.Summary["engine-name"])); name != "" {
 		// A platform's name may be one word of a longer signature.
-		return union([]string{name}, strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })...), ""
+		return lists.Union(
+			[]string{name},
+			strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })...), ""
 	}
 	names = []string{inventory.UnknownEngine}
 	keys := slices.Sorted(maps.Keys(s.Summary))
@@ -71,19 +74,19 @@ func ableToMake(s *lake.Snapshot) []table.OpKind {
 	case table.Insert:
 		if counted && s.Summary["added-data-files"] == "" {
 			// Creating a table can leave an empty append, and so can any write that finds nothing to do.
-			return union(likely, vocab.Writes...)
+			return lists.Union(likely, vocab.Writes...)
 		}
-		return union(likely, table.Merge, table.Overwrite, table.Replace, table.AddFiles, table.CherryPick)
+		return lists.Union(likely, table.Merge, table.Overwrite, table.Replace, table.AddFiles, table.CherryPick)
 	case table.Delete:
 		if !counted && s.Operation() == "overwrite" {
 			likely = append(likely, table.Update)
 		}
-		return union(likely, table.Merge, table.Overwrite, table.Replace, table.Truncate)
+		return lists.Union(likely, table.Merge, table.Overwrite, table.Replace, table.Truncate)
 	case table.Merge:
-		return union(likely, table.Replace, table.CherryPick)
+		return lists.Union(likely, table.Replace, table.CherryPick)
 	case table.RewriteManifests:
 		if !counted || s.Summary["removed-delete-files"] != "" || s.Summary["deleted-data-files"] != "" {
-			return union(likely, table.Compact, table.RewriteDeletes)
+			return lists.Union(likely, table.Compact, table.RewriteDeletes)
 		}
 	}
 	return likely

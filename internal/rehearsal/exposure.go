@@ -7,6 +7,7 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/observe"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
@@ -86,7 +87,7 @@ func (t *Team) predict(s *Subject) state.Set {
 		vocab.PromotedDates: {table.WidenColumn},
 	}
 	for _, c := range slices.Concat(on.Consumers, on.Hosted) {
-		w.Does = union(w.Does, c.Does...)
+		w.Does = lists.Union(w.Does, c.Does...)
 		// Nobody knows what a hosted platform's engine leaves.
 		setsUp := []string{vocab.DeletionVectors, vocab.PromotedDates}
 		if engine, err := t.services.Registry.Find(vocab.EngineName(c.Engine)); err == nil {
@@ -94,7 +95,7 @@ func (t *Team) predict(s *Subject) state.Set {
 		}
 		for _, what := range setsUp {
 			if slices.ContainsFunc(vocab.Names(takes[what]), c.Declares) {
-				w.SetsUp = union(w.SetsUp, what)
+				w.SetsUp = lists.Union(w.SetsUp, what)
 			}
 		}
 	}
@@ -114,11 +115,11 @@ func (t *Team) triggered(on *team.Team, c inventory.Consumer, past map[string][]
 	}
 	for _, other := range on.Consumers {
 		name := vocab.EngineName(other.Engine)
-		now.Writers[name] = union(slices.Clip(now.Writers[name]), other.Does...)
+		now.Writers[name] = lists.Union(slices.Clip(now.Writers[name]), other.Does...)
 	}
 	for _, hosted := range on.Hosted {
 		// Nobody knows whose code a hosted platform writes with.
-		now.Writers[""] = union(now.Writers[""], hosted.Does...)
+		now.Writers[""] = lists.Union(now.Writers[""], hosted.Does...)
 	}
 	return slices.DeleteFunc(
 		slices.Clone(t.Known),

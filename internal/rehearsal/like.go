@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/icetrial/icetrial/internal/fuzz"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/team"
@@ -44,7 +45,7 @@ func Like(
 	// The upgrader comes first, and so does the set-up.
 	choice.Engines = []string{inv.Upgrader().Engine}
 	for _, c := range inv.Consumers {
-		choice.Engines = union(choice.Engines, c.Engine)
+		choice.Engines = lists.Union(choice.Engines, c.Engine)
 	}
 	return resolved.like(src.subjects), choice, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/state"
@@ -22,7 +23,7 @@ func (t *Team) FaultsNow(
 		return nil, nil, err
 	}
 	for engine, work := range s.past {
-		writers[engine] = union(writers[engine], work...)
+		writers[engine] = lists.Union(writers[engine], work...)
 	}
 	on, has := t.on(s), s.Features
 	if has.Has(vocab.PositionDeletes) && !positionDeletesApply(ctx, loaded) {
@@ -46,7 +47,7 @@ func positionDeletesApply(ctx context.Context, t *lake.Table) bool {
 	heads := []int64{t.CurrentSnapshotID}
 	for _, ref := range t.Refs {
 		if ref.Type == "branch" {
-			heads = union(heads, ref.SnapshotID)
+			heads = lists.Union(heads, ref.SnapshotID)
 		}
 	}
 	return slices.ContainsFunc(heads, func(id int64) bool {

@@ -14,6 +14,7 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/fuzz"
 	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/values"
@@ -76,7 +77,7 @@ func (b *bench) randomTeam(random *rand.Rand) *inventory.Inventory {
 	some := func(n int, words string) (chosen []string) {
 		all := strings.Fields(words)
 		for _, i := range random.Perm(len(all))[:n] {
-			chosen = union(chosen, all[i])
+			chosen = lists.Union(chosen, all[i])
 		}
 		return chosen
 	}
@@ -91,7 +92,10 @@ func (b *bench) randomTeam(random *rand.Rand) *inventory.Inventory {
 		)
 	}
 	add("spark trino", some(1+random.IntN(3), writes))
-	add("spark trino duckdb duckdb pyiceberg iceberg-go", union([]string{"read"}, some(1, "read read time-travel")...))
+	add(
+		"spark trino duckdb duckdb pyiceberg iceberg-go",
+		lists.Union([]string{"read"}, some(1, "read read time-travel")...),
+	)
 	if random.IntN(2) == 0 {
 		add("spark spark trino trino duckdb iceberg-go", some(1, "insert insert delete compact"))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 )
 
@@ -25,7 +26,7 @@ func (t *Team) presumeFaults() {
 	t.Known = slices.DeleteFunc(slices.Clone(t.Known), func(e known.Entry) bool { return e.PresumedFrom != "" })
 	var engines []string
 	for _, c := range t.Consumers {
-		engines = union(engines, c.Engine)
+		engines = lists.Union(engines, c.Engine)
 	}
 	for _, engine := range engines {
 		v, version := t.versionsOf(engine)
@@ -42,7 +43,7 @@ func (t *Team) Unmeasured(engine string) string {
 		listed = listed || e.Covers(engine)
 		isItself := v.Knows(t.Known, version) && strings.HasPrefix(e.PresumedFrom, version+"+")
 		if e.Covers(engine) && e.PresumedFrom != "" && !isItself {
-			from = union(from, e.PresumedFrom)
+			from = lists.Union(from, e.PresumedFrom)
 		}
 	}
 	switch {

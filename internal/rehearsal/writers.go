@@ -8,6 +8,7 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/audit"
 	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/stack/service"
 	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -52,7 +53,7 @@ func PastWork(services []*service.Service, writers []audit.Writer) (state.Writer
 		if engine, _ := EngineOf(services, w); engine != nil {
 			for _, snapshot := range w.Commits {
 				engines[snapshot.ID] = engine.Name
-				work[engine.Name] = union(work[engine.Name], vocab.Names(PossibleWork(snapshot))...)
+				work[engine.Name] = lists.Union(work[engine.Name], vocab.Names(PossibleWork(snapshot))...)
 			}
 		}
 	}
@@ -77,13 +78,4 @@ func PossibleWork(s *lake.Snapshot) []table.OpKind {
 		return []table.OpKind{table.RewriteManifests}
 	}
 	return []table.OpKind{table.Insert}
-}
-
-func union[T comparable](list []T, more ...T) []T {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

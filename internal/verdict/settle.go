@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 )
 
@@ -69,7 +70,7 @@ func (t *Table) add(o Observation) Item {
 		return item
 	}
 	if item.Kind == NotToUse {
-		t.Conditions, item.Cause = with(t.Conditions, o.Unneeded...), o.Unneeded[0].Form
+		t.Conditions, item.Cause = lists.Union(t.Conditions, o.Unneeded...), o.Unneeded[0].Form
 	}
 	item.ID, item.Basis = cmp.Or(item.ID, idPrefixes[item.Kind]+item.Cause), cmp.Or(item.Basis, Measured)
 	at := slices.IndexFunc(t.Items, func(other Item) bool { return other.ID == item.ID })
@@ -81,7 +82,7 @@ func (t *Table) add(o Observation) Item {
 	if len(item.Witness) < len(kept.Witness) {
 		t.Items[at] = item
 	}
-	t.Items[at].Consumers, t.Items[at].Final = with(kept.Consumers, item.Consumers...), kept.Final || item.Final
+	t.Items[at].Consumers, t.Items[at].Final = lists.Union(kept.Consumers, item.Consumers...), kept.Final || item.Final
 	return item
 }
 
@@ -104,7 +105,7 @@ func (t *Table) settle(claim *Claim, observations []Observation) {
 		if item.Kind == "" || item.Allows() == Go {
 			return
 		}
-		claim.Items = with(claim.Items, item.ID)
+		claim.Items = lists.Union(claim.Items, item.ID)
 		if item.Kind != NotTested {
 			claim.Status, failed = Failed, append(failed, o.Example)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/state"
@@ -193,10 +194,10 @@ func (v *Verdict) SumUp() {
 		answers = append(answers, t.Verdict)
 		for _, item := range t.Items {
 			if item.Waiver != nil {
-				v.Waivers = with(v.Waivers, *item.Waiver)
+				v.Waivers = lists.Union(v.Waivers, *item.Waiver)
 			}
 		}
-		v.Conditions = with(v.Conditions, t.Conditions...)
+		v.Conditions = lists.Union(v.Conditions, t.Conditions...)
 	}
 	v.Verdict = worst(answers)
 }
@@ -210,14 +211,4 @@ func worst(answers []Answer) Answer {
 		return Go
 	}
 	return Incomplete
-}
-
-// with adds the items that a list lacks.
-func with[T comparable](list []T, more ...T) []T {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(slices.Clip(list), item)
-		}
-	}
-	return list
 }
