@@ -39,7 +39,7 @@ func (t explained) costs() (costs []verdict.Cost) {
 			isFirst := trial.Earlier == nil || trial.Earlier.Move.Runbook && trial.Earlier.Move.Need == ""
 			alone := isFirst &&
 				!slices.ContainsFunc(trial.Earlier.History(), func(o *observe.Trial) bool { return !o.Move.Runbook })
-			if trial.Today != today || !alone || !t.isOnCopy(trial) || trial.Aside != "" || !trial.Passed() ||
+			if trial.Today != today || !alone || !trial.OnCopy() || trial.Aside != "" || !trial.Passed() ||
 				trial.Move.ID() != m.ID() {
 				continue
 			}

@@ -74,13 +74,11 @@ func (t explained) claim(c *verdict.Claim, items []verdict.Item) {
 		c.Reason = items[0].Summary
 	case len(c.Cells) > 0:
 		c.Size = string(record.Miniature)
-		if slices.ContainsFunc(c.Cells, func(id string) bool { return t.isOnCopy(t.trials[t.cells[id].Scenario]) }) {
+		if slices.ContainsFunc(c.Cells, func(id string) bool { return t.trials[t.cells[id].Scenario].OnCopy() }) {
 			c.Size = string(record.Full)
 		}
 	}
 }
-
-func (explained) isOnCopy(trial *observe.Trial) bool { return trial.Own && trial.Size == record.Full }
 
 func (t explained) condition(c verdict.Condition) string {
 	if c.ID != verdict.Paused {

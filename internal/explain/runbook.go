@@ -279,7 +279,7 @@ func (t explained) firstCommits() (safe, unsafe []string) {
 // statement returns what the first of the table's own moves ran that passed and is wanted.
 func (t explained) statement(wanted func(team.Move) bool) string {
 	for _, trial := range t.Trials {
-		if !t.isOnCopy(trial) || trial.Aside != "" || len(trial.Move.Meanwhile) > 0 || !wanted(trial.Move) ||
+		if !trial.OnCopy() || trial.Aside != "" || len(trial.Move.Meanwhile) > 0 || !wanted(trial.Move) ||
 			!trial.Passed() {
 			continue
 		}

@@ -8,7 +8,6 @@ import (
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/known"
-	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/team"
@@ -86,9 +85,8 @@ func (t *Table) observeCell(history []*Trial, cell *results.Cell, in *Trial) {
 			Engine:    cell.Engine,
 			Example:   cell.ID,
 			Scenarios: []string{in.Name},
-			OnCopy: in.Own &&
-				in.Size == record.Full,
-			Cause: fmt.Sprintf("%s:%s:%s", m.Engine, m.Operation, cell.Outcome),
+			OnCopy:    in.OnCopy(),
+			Cause:     fmt.Sprintf("%s:%s:%s", m.Engine, m.Operation, cell.Outcome),
 		},
 	}
 	if m.Need != "" {

@@ -52,6 +52,9 @@ func (t *Table) withoutAvoiders(m team.Move) team.Move {
 	return m
 }
 
+// OnCopy reports whether it was made on the table's own copy.
+func (t *Trial) OnCopy() bool { return t.Own && t.Size == record.Full }
+
 func (t *Trial) lacksCells() bool { return t.Aside == "" && len(t.Steps) < t.Cells }
 
 // History returns the trials that led to this one, and then itself.

@@ -71,6 +71,7 @@ func (r *Rehearsal) runTable(
 		copied, err = s.plan.Copy(ctx, target, options.Site.Location(folder), options.Salt)
 		return err
 	})
+	s.shape = "" // the outline's no longer holds if the table has moved on, or cannot be copied
 	t := r.teamOf(s)
 	s.Runbook, s.Jobs, s.Conditions, s.Search = t.Runbook(), t.Jobs(), conditions(t.Remedies), record.Search{}
 	if err != nil || s.Trouble != nil {

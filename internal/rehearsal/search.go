@@ -22,10 +22,11 @@ import (
 )
 
 // alike returns an earlier table whose full search stands for this one's, among those that are ready, or nil.
+// It must be called for the tables in their order.
 func (r *Rehearsal) alike(s *Subject, ready func(*Subject) bool) *Subject {
-	key := r.shapeKey(s)
+	s.shape = r.shapeKey(s)
 	for _, other := range r.Subjects[:slices.Index(r.Subjects, s)] {
-		if key != "" && other.Search.Alike == "" && ready(other) && r.shapeKey(other) == key {
+		if s.shape != "" && other.Search.Alike == "" && ready(other) && other.shape == s.shape {
 			return other
 		}
 	}

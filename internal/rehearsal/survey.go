@@ -38,6 +38,8 @@ type Subject struct {
 	// searched is set once at most the pass on the team's type of catalog is left. reached is what a full search found.
 	searched bool
 	reached  state.Set
+	// shape is its shapeKey, kept for the later tables to compare with.
+	shape string
 }
 
 // surveyor audits the tables of one inventory.
