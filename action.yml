@@ -1,5 +1,5 @@
 name: icetrial
-description: Run one icetrial command, with the engines cached and its state kept between runs. docs/nightly.md has recipes.
+description: Run one icetrial command, with the engines cached and its state kept between runs. docs/ci.md has recipes.
 
 inputs:
   command:

@@ -1,5 +1,5 @@
 # A job that extends .icetrial runs one icetrial command, with the engines cached and its state kept between
-# pipelines. It sets ICETRIAL_CI_REF and ICETRIAL_CI_COMMAND. docs/nightly.md has recipes.
+# pipelines. It sets ICETRIAL_CI_REF and ICETRIAL_CI_COMMAND. docs/ci.md has recipes.
 .icetrial:
   image:
     name: mambaorg/micromamba:2.3.2

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # All that the GitHub Action and the GitLab template do, apart from keeping and
-# publishing folders. docs/nightly.md is the manual.
+# publishing folders. docs/ci.md is the manual.
 #
 #   icetrial.sh plan    print what a CI system needs for its caches, as NAME=VALUE
 #   icetrial.sh run     install icetrial, run the command, and end with its status

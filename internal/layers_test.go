@@ -1,4 +1,4 @@
-// Package internal_test holds the packages to the layout in docs/design.md.
+// Package internal_test holds the packages to the layout in docs/contributing/design.md.
 package internal_test
 
 import (
@@ -99,7 +99,7 @@ func TestImportsFollowTheLayers(t *testing.T) {
 		dir, _ := filepath.Rel("..", filepath.Dir(file))
 		from := strings.TrimPrefix(filepath.ToSlash(dir), "internal/")
 		if layerOf(from).name == "" {
-			t.Errorf("%s is in no layer; place it here and in docs/design.md", from)
+			t.Errorf("%s is in no layer; place it here and in docs/contributing/design.md", from)
 		}
 		parsed, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.ImportsOnly)
 		if err != nil {
