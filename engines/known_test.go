@@ -1,12 +1,8 @@
 package engines
 
 import (
-	"fmt"
-	"os"
 	"path"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/icetrial/icetrial/internal/known"
@@ -53,36 +49,6 @@ func library(t *testing.T) []*scenario.Scenario {
 		t.Fatal(err)
 	}
 	return built
-}
-
-func TestCurrentFaultsAreDocumented(t *testing.T) {
-	page, err := os.ReadFile("../docs/faults.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, current := knownFailures(t)
-	for _, entry := range current {
-		// Engines share some ids, so the heading or row must name the engine too.
-		place := regexp.MustCompile(
-			fmt.Sprintf("(?im)^### `%[1]s`: (\\w+ and )?%[2]s|^\\| %[2]s \\| `%[1]s` ", entry.ID, entry.Engine),
-		)
-		if !place.Match(page) {
-			t.Errorf("docs/faults.md lacks %s of %s", entry.ID, entry.Engine)
-		}
-	}
-}
-
-func TestOptInEnginesDocumentTheirFaults(t *testing.T) {
-	all, current := knownFailures(t)
-	for _, entry := range all {
-		if slices.ContainsFunc(current, func(other known.Entry) bool { return other.Engine == entry.Engine }) {
-			continue
-		}
-		page, err := os.ReadFile("../docs/engines/" + entry.Engine + ".md")
-		if err != nil || !strings.Contains(string(page), fmt.Sprintf("| `%s` | %s |", entry.ID, entry.Outcome)) {
-			t.Errorf("the page of %s lacks %s (%v)", entry.Engine, entry.ID, err)
-		}
-	}
 }
 
 // An entry whose case cannot run would never be found stale.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/results"
 )
 
@@ -66,6 +67,31 @@ func TestOnV2MarksAgreeWithTheBaseline(t *testing.T) {
 		if want := alike[i] > 0 && unlike[i] == 0; e.OnV2 != want {
 			t.Errorf("%s's %s, seen at step %d of %s, needs on-v2: %t, as %d of its %d cells fail alike on v2",
 				e.Engine, e.ID, e.Seen.Step, e.Seen.Scenario, want, alike[i], alike[i]+unlike[i])
+		}
+	}
+}
+
+// A run that does not try a remedy reports the listed one, so that must have been measured to help.
+func TestListedRemediesAreThoseThatHelpInTheBaseline(t *testing.T) {
+	baseline, err := results.Read("../results/baseline")
+	if err != nil {
+		t.Fatal(err)
+	}
+	entries, _ := knownFailures(t)
+	for _, f := range baseline.Findings {
+		var listed, helping []string
+		for _, e := range entries {
+			if e.ID == f.Known && e.Covers(f.Engine) {
+				listed = lists.Union(listed, e.Remedies...)
+			}
+		}
+		for _, remedy := range f.Remedies {
+			if remedy.Helps {
+				helping = append(helping, remedy.Scenario)
+			}
+		}
+		if !slices.Equal(listed, helping) {
+			t.Errorf("%s of %s needs remedies: %v", f.Known, f.Engine, helping)
 		}
 	}
 }

@@ -2,6 +2,7 @@ format: 1
 failures:
   - id: sibling-vector
     about: Replacing one deletion vector drops the others in its Puffin file, so their deleted rows come back.
+    remedies: [remedy-compact-shared-vectors]
     versions: ["1.5.3", "1.5.5"]
     outcome: corrupt
     symptom: [rows-returned, rows-added]
@@ -12,6 +13,7 @@ failures:
 
   - id: repeated-row-ids
     about: The first commit after an upgrade leaves next-row-id too low, so later rows repeat the ids of older ones.
+    remedies: [remedy-other-engine-commits-first]
     versions: ["1.5.3", "1.5.5"]
     outcome: corrupt
     symptom: broken-rule

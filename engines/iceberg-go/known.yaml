@@ -2,6 +2,7 @@ format: 1
 failures:
   - id: forgotten-position-deletes
     about: A new deletion vector leaves out the file's position deletes from v2, so those rows come back.
+    remedies: [remedy-compact-first, remedy-rewrite-deletes-first]
     versions: ["0.7.0"]
     outcome: corrupt
     symptom: [rows-returned, rows-added]
@@ -12,6 +13,7 @@ failures:
 
   - id: rewrite-ignores-deletes
     about: A copy-on-write delete rewrites a file without applying its earlier deletes, so those rows come back.
+    remedies: [remedy-compact-before-rewrite]
     versions: ["0.7.0"]
     outcome: corrupt
     symptom: [rows-returned, rows-added]

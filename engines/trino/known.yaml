@@ -2,6 +2,7 @@ format: 1
 failures:
   - id: expiry-loses-puffin
     about: Expiry deletes a Puffin file that still holds a live deletion vector.
+    remedies: [remedy-compact-before-expiry]
     versions: ["483"]
     outcome: corrupt
     symptom: unreadable
@@ -13,6 +14,7 @@ failures:
 
   - id: trusts-delete-order
     about: It misses deletes in a position delete file that iceberg-go left unsorted, and compaction stores those rows again.
+    remedies: [remedy-rewrite-unsorted-deletes]
     versions: ["483"]
     outcome: corrupt
     symptom: rows-returned

@@ -26,7 +26,9 @@ func Run(h *history.History) *results.Results {
 	markKnown(r.Cells, entries)
 	r.Findings = findings(r, entries)
 	if r.Run.Profile != results.RehearsalProfile {
-		r.Faults = faults(r, entries)
+		for _, engine := range r.Engines {
+			r.Faults = append(r.Faults, known.Faults(entries, engine.ID)...)
+		}
 	}
 	r.Stale = stale(r.Cells, entries)
 	r.Gaps, r.GetsWorse = gaps(h, r), getsWorse(r.Cells)

@@ -55,6 +55,10 @@ type Entry struct {
 	TripsError  string `json:"trips_error,omitempty"  yaml:"trips-error"`
 	// Trigger says which teams the fault concerns. With none, it concerns all that do one of Operations.
 	Trigger Trigger `json:"trigger,omitzero" yaml:"trigger"`
+	// Remedies names the built-in remedy scenarios that are measured to avoid the fault.
+	Remedies []string `json:"remedies,omitempty" yaml:"remedies"`
+	// Advice is what those scenarios advise. No file sets it.
+	Advice string `json:"advice,omitempty"`
 	// PresumedFrom is the version for which the fault is listed, on an entry that Presume made. No file sets it.
 	PresumedFrom string `json:"presumed_from,omitempty"`
 	// FixedIn gives, for each of a run's engines, the lowest later version that is measured to pass. No file sets it.

@@ -141,7 +141,7 @@ func (s *Services) Known() ([]known.Entry, error) {
 			return nil, BadInput(err)
 		}
 	}
-	return entries, nil
+	return entries, noteAdvice(entries)
 }
 
 // noteFixes gives each fault of an engine the lowest later version that is measured to pass it.

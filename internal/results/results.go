@@ -63,6 +63,9 @@ type Fault struct {
 	When    string `json:"when"`
 	Special bool   `json:"special,omitempty"`
 	FixedIn string `json:"fixed_in,omitempty"`
+	// OnV2 is set if it is listed as failing alike on v2, and Remedy is the listed way around it.
+	OnV2   bool   `json:"on_v2,omitempty"`
+	Remedy string `json:"remedy,omitempty"`
 }
 
 // Stale is a known failure that no longer happens.

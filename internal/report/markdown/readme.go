@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -17,8 +16,6 @@ import (
 const (
 	tableStart = "<!-- compatibility: start -->"
 	tableEnd   = "<!-- compatibility: end -->"
-	// withFaults, anywhere in the file, asks for each engine's faults too.
-	withFaults = "<!-- compatibility: with faults -->"
 )
 
 // cardTable has a row for each engine.
@@ -42,25 +39,6 @@ func cardTable(cards []report.Card) string {
 	return text + "\n" + report.Ordinary + "\n"
 }
 
-// faultTable lists an engine's silent faults, and those that stop ordinary work.
-func faultTable(card report.Card) string {
-	var rows string
-	for _, f := range card.Faults {
-		if f.Outcome.Silent() || !f.Special && f.Outcome != results.Nonconforming {
-			cells := []string{f.ID, f.When, f.Harm(), f.OnV2, cmp.Or(f.Remedy, "–"), cmp.Or(f.FixedIn, "–")}
-			for i := range cells {
-				cells[i] = prose.Escape(cells[i])
-			}
-			rows += "| " + strings.Join(cells, " | ") + " |\n"
-		}
-	}
-	if rows == "" {
-		return ""
-	}
-	const head = "| Fault | Trigger | Harm | On v2 | Remedy | Fixed in |\n|---|---|---|---|---|---|\n"
-	return "\n### " + prose.Escape(card.Name+" "+card.Version) + "\n\n" + head + rows
-}
-
 // WithCompatibility returns a Markdown file with the run's compatibility table between its marker comments.
 func WithCompatibility(path string, r *results.Results) ([]byte, error) {
 	text, err := os.ReadFile(path)
@@ -81,11 +59,6 @@ func WithCompatibility(path string, r *results.Results) ([]byte, error) {
 		r.Run.Profile,
 		prose.Count(len(r.Scenarios), "scenario"),
 	)
-	for _, card := range cards {
-		if bytes.Contains(text, []byte(withFaults)) {
-			table = append(table, faultTable(card)...)
-		}
-	}
 	table = append(table, tableEnd...)
 	if bytes.Contains(head, []byte("\r\n")) {
 		table = bytes.ReplaceAll(table, []byte("\n"), []byte("\r\n"))
