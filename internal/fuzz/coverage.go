@@ -16,12 +16,13 @@ type feature struct{ sort, name string }
 
 // The sorts of feature, as the coverage names them.
 const (
-	anOperation = "operations"
-	aType       = "types"
-	aTransform  = "transforms"
-	aPromotion  = "promotions"
-	aDefault    = "defaults"
-	aProperty   = "properties"
+	anOperation  = "operations"
+	aType        = "types"
+	aTransform   = "transforms"
+	aPromotion   = "promotions"
+	aDefault     = "defaults"
+	aProperty    = "properties"
+	aFieldChange = "fields"
 )
 
 // Coverage counts the judged steps that had each feature, and each feature of a table under each operation.
@@ -85,15 +86,16 @@ func (c *Coverage) String() string {
 		anOperation: slices.Compact(
 			slices.Sorted(slices.Values(operations)),
 		),
-		aType:      values.Types,
-		aProperty:  properties,
-		aTransform: slices.Sorted(maps.Keys(transforms)),
-		aPromotion: promotionNames(),
-		aDefault:   typesWhere(isOrdered),
+		aType:        values.Types,
+		aProperty:    properties,
+		aTransform:   slices.Sorted(maps.Keys(transforms)),
+		aPromotion:   promotionNames(),
+		aDefault:     typesWhere(isOrdered),
+		aFieldChange: fieldChangeNames(table.Struct, table.List, table.Map),
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "Judged steps covered %d pairs of an operation and a feature of the table.\n", len(c.pairs))
-	for _, sort := range []string{anOperation, aType, aTransform, aPromotion, aDefault, aProperty} {
+	for _, sort := range []string{anOperation, aType, aTransform, aPromotion, aDefault, aFieldChange, aProperty} {
 		missed := slices.DeleteFunc(
 			slices.Clone(all[sort]),
 			func(name string) bool { return c.single[feature{sort, name}] > 0 },

@@ -32,8 +32,8 @@ type Step struct {
 	// ofRunbook is set on a step that a team makes only because of the upgrade.
 	ofRunbook bool
 	rows      [][]cell
-	// adds names the column that the step adds.
-	adds string
+	// adds names the column that the step adds, and inside the one whose fields it changes.
+	adds, inside string
 	// parts is a race: the step that is held, and the one that lands meanwhile.
 	parts []Step
 	// features are what the step adds to the coverage, and to that of all later steps.
@@ -138,7 +138,7 @@ func (d Draft) without(column string) Draft {
 			for r, row := range step.rows {
 				step.rows[r] = slices.DeleteFunc(slices.Clone(row), func(c cell) bool { return c.column == column })
 			}
-			if step.adds != column {
+			if step.adds != column && step.inside != column {
 				kept = append(kept, step)
 			}
 		}

@@ -64,6 +64,9 @@ func (g *generator) history() Draft {
 	if g.IntN(4) == 0 {
 		g.evolve()
 	}
+	if g.like == nil && g.IntN(4) == 0 {
+		g.evolveFields()
+	}
 	g.addSteps(3 + g.IntN(5))
 	g.add(Step{Operation: scenario.Read})
 	for range 2 {

@@ -90,6 +90,9 @@ func (g *generator) changeRows(s *Step) bool {
 
 func (g *generator) changeSchema(s *Step) bool {
 	c := oneOf(g.Rand, g.now.Columns)
+	if c.Type.Nested() && g.IntN(2) == 0 {
+		return g.changeField(s, c)
+	}
 	s.Arguments = "name: " + quote(c.Name)
 	switch table.OpKind(s.Operation) {
 	case table.AddColumn:
@@ -291,15 +294,19 @@ func (g *generator) where() string {
 }
 
 func (g *generator) test() string {
-	c := oneOf(g.Rand, append(slices.Clip(g.now.Columns), g.key))
-	v, name := g.existing(c), quote(c.Name)
+	c, v := g.filtered()
+	name := quote(c.Name)
 	switch comparison := oneOf(g.Rand, []string{"eq", "eq", "eq", "in", "ne", "lt", "le", "gt", "ge"}); {
 	case v.IsNull():
 		return "{" + name + ": null}"
 	case !isOrdered(c.Type):
 		return "{" + name + ": {not-null: true}}"
 	case comparison == "in":
-		return fmt.Sprintf("{%s: {in: [%s, %s]}}", name, spell(c.Type, v), spell(c.Type, cmp.Or(g.existing(c), v)))
+		other := g.present(c.Type)
+		if table.Index(g.now.Columns, c.Name) >= 0 {
+			other = cmp.Or(g.existing(c), other)
+		}
+		return fmt.Sprintf("{%s: {in: [%s, %s]}}", name, spell(c.Type, v), spell(c.Type, other))
 	default:
 		return fmt.Sprintf("{%s: {%s: %s}}", name, comparison, spell(c.Type, v))
 	}
