@@ -20,6 +20,7 @@ import (
 type columnCheck struct {
 	field               lake.Placed
 	lower, upper        table.Value
+	within              extent
 	partitions          []partitionCheck
 	values, nulls, nans int64
 	// inside holds the checks of a list's or a map's fields, each at its place among the batch's children.
@@ -97,6 +98,18 @@ func (a *auditor) newColumnCheck(
 		return value
 	}
 	c.lower, c.upper = bound("lower_bounds", metrics.Lower), bound("upper_bounds", metrics.Upper)
+	lower, upper := metrics.Lower[field.ID], metrics.Upper[field.ID]
+	if read := extents[field.Type.Kind]; read != nil && len(lower)+len(upper) > 0 {
+		err := decode.Guard(func() (err error) {
+			c.within, err = read(lower, upper)
+			return err
+		})
+		if err != nil {
+			c.within = nil
+			a.in(f.Path).as(Violation).
+				report("metrics-match-rows", "bounds of "+field.Path, "those of a "+string(field.Type.Kind), "something else")
+		}
+	}
 	if spec := a.table.Spec(f.In.SpecID); spec != nil && f.Content == lake.Data {
 		for i, p := range spec.Fields {
 			if _, _, known := p.Parse(); !known || p.Source() != field.ID {
@@ -140,7 +153,7 @@ func (c *columnCheck) observe(at site, batch *column.Batch, first int64) {
 		value := batch.Value(i)
 		return c.strayPartition(value) >= 0 || c.beyond(value, c.lower) < 0 || c.beyond(value, c.upper) > 0
 	})
-	for i := 0; i < batch.Len() && (hashed || suspect); i++ {
+	for i := 0; i < batch.Len() && (hashed || suspect || c.within != nil); i++ {
 		c.observeOne(at, batch.Value(i), first+int64(i))
 	}
 }
@@ -168,6 +181,11 @@ func (c *columnCheck) observeOne(at site, value table.Value, position int64) {
 		c.partitions = slices.Delete(c.partitions, i, i+1)
 	}
 	switch {
+	case c.within != nil && !value.IsNull() && !c.within(value.String()):
+		at.report("metrics-match-rows", "bounds of "+c.field.Path, "no value outside them",
+			fmt.Sprint("one at position ", position))
+		c.within = nil
+	case signedOrderCovers(c.field.Type, c.lower, value, c.upper):
 	case c.beyond(value, c.lower) < 0:
 		at.report(
 			"metrics-match-rows",
@@ -220,7 +238,7 @@ func (c *columnCheck) checkCounts(at site, metrics lake.Metrics) {
 	}
 }
 
-// orders compares canonical texts. It has no uuid, which the reference code orders in two ways.
+// orders compares canonical texts.
 var orders = map[table.Kind]func(a, b string) int{
 	table.Int:           compareIntegers,
 	table.Long:          compareIntegers,
@@ -231,6 +249,7 @@ var orders = map[table.Kind]func(a, b string) int{
 	table.String:        strings.Compare,
 	table.Binary:        strings.Compare,
 	table.Fixed:         strings.Compare,
+	table.UUID:          strings.Compare,
 	table.Time:          strings.Compare,
 	table.Date:          compareDates,
 	table.Timestamp:     compareDates,

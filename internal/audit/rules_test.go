@@ -93,7 +93,7 @@ const (
 )
 
 func allCases() []ruleCase {
-	return slices.Concat(formatCases, rowIDCases, deleteCases, schemaCases, sourceCases)
+	return slices.Concat(formatCases, rowIDCases, deleteCases, schemaCases, sourceCases, boundCases)
 }
 
 func has(findings []audit.Finding, rule string, severity audit.Severity) bool {

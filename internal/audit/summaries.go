@@ -56,12 +56,15 @@ func contradicted(s lake.PartitionSummary, t table.Type, value table.Value) stri
 		}
 		return err != nil || compare(value.String(), bound.String())*side > 0
 	}
+	lower, _ := decode.Bound(t, s.Lower)
+	upper, _ := decode.Bound(t, s.Upper)
 	switch {
 	case value.IsNull() && s.NoNulls:
 		return "contains_null"
 	case isNaN(t, value) && s.NoNaNs:
 		return "contains_nan"
 	case value.IsNull() || isNaN(t, value):
+	case !lower.IsNull() && !upper.IsNull() && signedOrderCovers(t, lower, value, upper):
 	case excludes(s.Lower, -1):
 		return "lower_bound"
 	case excludes(s.Upper, 1):
