@@ -2,6 +2,7 @@ package rehearsal
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,12 +16,20 @@ import (
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
+var vendorSuffix = regexp.MustCompile(`\d\.\d+-([a-z]{3,})`)
+
 // CommitsOf groups the writers' snapshots by engine, version and kind, for an inventory to account for.
 func CommitsOf(engines []*service.Service, writers []audit.Writer) (all []inventory.Commits) {
 	for _, w := range writers {
 		for _, s := range w.Commits {
 			c := inventory.Commits{Writer: w.String(), Operations: vocab.Names(ableToMake(s))}
 			c.Engines, c.Version = identify(engines, w, s)
+			if suffix := vendorSuffix.FindStringSubmatch(
+				w.Version + " " + w.Library,
+			); suffix != nil &&
+				c.Version != "" {
+				c.Vendor = suffix[1]
+			}
 			i := slices.IndexFunc(all, func(other inventory.Commits) bool {
 				return other.Writer == c.Writer && other.ID() == c.ID() && slices.Equal(other.Operations, c.Operations)
 			})

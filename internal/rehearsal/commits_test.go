@@ -29,6 +29,7 @@ func TestCommitsAreAccountedForByEngineVersionAndKind(t *testing.T) {
 	const insert = "append added-data-files"
 	spark := audit.Writer{Name: "spark", Version: "4.1.2", Library: "Apache Iceberg 1.12.0 (commit abc)"}
 	java, unsigned := audit.Writer{Name: "Apache Iceberg 1.5.0"}, audit.Writer{Name: "unnamed"}
+	emr := audit.Writer{Name: "spark", Version: "3.5.5-amzn-1", Library: "Apache Iceberg 1.10.1-amzn-0"}
 	hive := audit.Writer{Name: "Hive", Version: "4.0.1"}
 	for _, c := range []struct {
 		writer                  audit.Writer
@@ -53,6 +54,9 @@ func TestCommitsAreAccountedForByEngineVersionAndKind(t *testing.T) {
 
 		{commit(spark, insert), "databricks, does: [insert]", "", ""},
 		{commit(spark, insert), "emr@7.12, does: [insert]", "", ""},
+		{commit(emr, insert), "emr@7.12, does: [insert]", "", ""},
+		{commit(emr, insert), "spark@3.5.5+1.10.1, does: [insert]", "", "spark@3.5.5+1.10.1:insert"},
+		{commit(emr, insert), "spark, does: [insert]", "spark@3.5.5", ""},
 		{commit(spark, insert), "snowflake, does: [insert]", "", "spark@4.1.2+1.12.0:insert"},
 		{commit(java, insert), "snowflake, does: [insert]", "", ""},
 		{commit(java, insert), "snowflake, does: [read]", "", "unknown:insert"},

@@ -17,6 +17,8 @@ type Commits struct {
 	Engines []string `json:"engines"`
 	// Version is as --engine takes it, or empty if the writer gave none.
 	Version string `json:"version,omitempty"`
+	// Vendor is the word that follows the numbers of a vendor's version, as in 3.5.6-amzn-1.
+	Vendor string `json:"vendor,omitempty"`
 	// Operations are those that can make such a snapshot, the likeliest first.
 	Operations []string `json:"operations"`
 	Count      int      `json:"count"`
@@ -34,6 +36,9 @@ func (c Commits) ID() string { return c.Engine() + ":" + c.Operations[0] }
 // String says who committed what, as in "2 commits by trino@483, likely from delete".
 func (c Commits) String() string {
 	who := c.Engine()
+	if c.Vendor != "" {
+		who = fmt.Sprintf("a vendor's build of %s (%s)", who, c.Vendor)
+	}
 	if c.Engines[0] == UnknownEngine {
 		who = fmt.Sprintf("an unknown engine (%s)", c.Writer)
 	}
@@ -71,8 +76,10 @@ func (inv *Inventory) Unlisted(all []Commits) []Commits {
 	consumers := slices.Concat(inv.Everyone(), inv.Unknown)
 	return slices.DeleteFunc(slices.Clone(all), func(c Commits) bool {
 		return slices.ContainsFunc(consumers, func(consumer Consumer) bool {
+			// What passes on the open-source release shows nothing of a vendor's build.
+			sameBuild := strings.Contains(consumer.Engine, c.Vendor) || vocab.Label(consumer.Engine) != ""
 			return (consumer.Unforeseen || slices.ContainsFunc(c.Operations, consumer.Declares)) &&
-				(c.mayBeBy(consumer.Engine) || slices.ContainsFunc(consumer.SignsAs, c.mayBeBy))
+				(sameBuild && c.mayBeBy(consumer.Engine) || slices.ContainsFunc(consumer.SignsAs, c.mayBeBy))
 		})
 	})
 }
