@@ -65,7 +65,7 @@ func TestRehearseALargeTableInTwoPasses(t *testing.T) {
 	if kept, _ := os.ReadDir(work); !atFullSize || len(kept) < 3 || !strings.Contains(r.stderr, "in miniature") {
 		t.Errorf("kept %d files:\n%s%s", len(kept), r.stdout, r.stderr)
 	}
-	if !strings.Contains(r.stdout, "insert: on v2 ") {
+	if !strings.Contains(r.stdout, "iceberg-go's insert  ") {
 		t.Errorf("no costs:\n%s", r.stdout)
 	}
 	r.lacks(t, "item 1", sourceSecret)

@@ -236,9 +236,11 @@ func TestCostsSayWhereV3IsWorse(t *testing.T) {
 	m.add(-1, 2, "delete", "one-file").Today = true
 	m.event(first).Write.Cost = &history.Cost{Files: 1, Bytes: 9000, DeleteFiles: 1}
 	m.event(readB + 1).Write.Cost = &history.Cost{Files: 1, Bytes: 1500, DeleteFiles: 2}
-	const want = "b@1's delete: on v2 1.5 kB in 1 file, and a reader opens 2 delete files; on v3 9.0 kB in 1 file, " +
-		"and a reader opens 1 delete file. v3 is worse in bytes."
-	if v, _ := Decide(m.Record, m.h); len(v.Tables[0].Costs) != 1 || explain.Cost(v.Tables[0].Costs[0]) != want {
+	want := [4]string{
+		"b's delete", "1.5 kB in 1 file; 2 delete files to open", "9.0 kB in 1 file; 1 delete file to open",
+		"better in delete files to open; worse in bytes",
+	}
+	if v, _ := Decide(m.Record, m.h); len(v.Tables[0].Costs) != 1 || explain.Costs(v.Tables[0].Costs)[1] != want {
 		t.Errorf("%v", v.Tables[0].Costs)
 	}
 	m.fail(first, "")

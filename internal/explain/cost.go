@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,27 +16,39 @@ import (
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
-// Cost words what the upgrade buys one operation.
-func Cost(c verdict.Cost) string {
-	if c.Job != "" {
-		return fmt.Sprintf("%s is faster: %s.", c.Job, c.Timing)
-	}
+// Costs returns what the upgrade buys as a table, whose first row has the headings.
+func Costs(costs []verdict.Cost) [][4]string {
+	rows := [][4]string{{"Work", "On v2", "On v3", "v3 is"}}
 	wrote := func(c history.Cost) string {
-		return fmt.Sprintf("%s in %s, and a reader opens %s", humanize.Bytes(uint64(max(c.Bytes, 0))),
+		return fmt.Sprintf("%s in %s; %s to open", humanize.Bytes(uint64(max(c.Bytes, 0))),
 			prose.Count(c.Files, "file"), prose.Count(c.DeleteFiles, "delete file"))
 	}
-	text := fmt.Sprintf("%s's %s: on v2 %s; on v3 %s.", c.Engine, c.Operation, wrote(c.V2), wrote(c.V3))
-	if len(c.Worse) > 0 {
-		text += " v3 is worse in " + strings.Join(c.Worse, " and ") + "."
+	for _, c := range costs {
+		work := cmp.Or(c.Job, vocab.EngineName(c.Engine)+"'s "+c.Operation)
+		for _, change := range c.Turns.Changes() {
+			how := map[bool]string{true: "worse in ", false: "better in "}[change.Grows]
+			rows = append(rows, [4]string{work, change.V2, change.V3, how + change.Measure})
+		}
+		if len(c.Turns.V3) > 0 {
+			continue
+		}
+		var sides []string
+		if better := worse(c.V3, c.V2); len(better) > 0 {
+			sides = append(sides, "better in "+prose.List(better))
+		}
+		if len(c.Worse) > 0 {
+			sides = append(sides, "worse in "+prose.List(c.Worse))
+		}
+		if c.SwitchesMode {
+			sides = append(sides, "with merge-on-read, which v2 has too")
+		}
+		rows = append(rows, [4]string{work, wrote(c.V2), wrote(c.V3), cmp.Or(strings.Join(sides, "; "), "the same")})
 	}
-	if c.SwitchesMode {
-		text += " That includes the switch to merge-on-read, which v2 has too."
-	}
-	return text
+	return rows
 }
 
 // costs pairs, for each operation, what it wrote to the copy today with what it wrote right after the runbook.
-// The times of single runs say too little, so only jobs, which ran in turns, are given one.
+// The times of single runs say too little, so only jobs and reads, which ran in turns, are given one.
 func (t explained) costs() (costs []verdict.Cost) {
 	first := func(m team.Move, today bool) *history.Cost {
 		for _, trial := range t.Trials {
@@ -57,11 +70,13 @@ func (t explained) costs() (costs []verdict.Cost) {
 		m := trial.Move
 		for _, cell := range trial.Steps {
 			e := t.History.Events[cell.Event]
-			if e != nil && e.Job != nil && e.Job.Timing.Faster() &&
-				!slices.ContainsFunc(costs, func(c verdict.Cost) bool { return c.Job == e.Job.File }) {
+			measured := slices.ContainsFunc(costs, func(c verdict.Cost) bool {
+				return c.Engine == m.Engine && c.Operation == m.Operation && c.Job == m.Job
+			})
+			if e != nil && !measured && len(e.Turns.Changes()) > 0 {
 				costs = append(
 					costs,
-					verdict.Cost{Engine: m.Engine, Operation: m.Operation, Job: e.Job.File, Timing: e.Job.Timing},
+					verdict.Cost{Engine: m.Engine, Operation: m.Operation, Job: m.Job, Turns: e.Turns},
 				)
 			}
 		}

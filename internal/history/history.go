@@ -107,6 +107,8 @@ type Event struct {
 	Require *Require `json:"require,omitempty"`
 	// Job goes with the Write of a team's job.
 	Job *Job `json:"job,omitempty"`
+	// Turns is set on a job, or a read of a large copy, that did right and was then measured against v2.
+	Turns Turns `json:"turns,omitzero"`
 }
 
 // Job is how a team's job compares with its twin on v2. It holds nothing of the job's text or of a table's values.
@@ -124,8 +126,6 @@ type Job struct {
 	Undoes string `json:"undoes,omitempty"`
 	// LastsOnV3 is set if it leaves the table on v2, and did right when its new tables were made on v3.
 	LastsOnV3 bool `json:"lasts_on_v3,omitempty"`
-	// Timing is set if it did right.
-	Timing Timing `json:"timing,omitzero"`
 }
 
 // FailureKind says how a call to an engine failed.

@@ -1,8 +1,10 @@
 package observe
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/lists"
@@ -13,11 +15,23 @@ import (
 
 // getsWorse adds what a step that passed now costs beyond today.
 func (t *Table) getsWorse(passed verdict.Observation, m team.Move, cell *results.Cell, e *history.Event) {
-	switch {
-	case cell.GetsWorse:
+	if cell.GetsWorse {
 		t.newConflict(passed, m)
-	case e.Job != nil && e.Job.Timing.Slower():
-		t.worse(passed, "time:"+e.Job.File, "%s takes longer after the upgrade: %s.", e.Job.File, e.Job.Timing)
+	}
+	work := cmp.Or(m.Job, m.Engine+"'s "+m.Operation)
+	for _, c := range e.Turns.Changes() {
+		if c.Grows {
+			t.worse(
+				passed,
+				strings.ReplaceAll(c.Measure, " ", "-")+":"+cmp.Or(m.Job, m.Engine),
+				"The %s of %s grows: %s on v2 and %s on v3, in %d runs each.",
+				c.Measure,
+				work,
+				c.V2,
+				c.V3,
+				len(e.Turns.V3),
+			)
+		}
 	}
 }
 

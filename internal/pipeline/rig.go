@@ -91,6 +91,7 @@ func (s *Services) StartRig(
 		RunProgram: func(ctx context.Context, engine string, j *job.Job) ([]byte, error) {
 			return r.Run(ctx, r.Engines[slices.Index(r.EngineIDs(), engine)], j)
 		},
+		Resident: func(engine string) int64 { return r.Resident(r.Engines[slices.Index(r.EngineIDs(), engine)]) },
 	}
 	// A fork is a table that we register, so the catalog's entry would not be the engine's own.
 	r.Trial.Direct, r.Trial.NoShare = r.Catalog.Direct != nil, r.Catalog.Direct != nil

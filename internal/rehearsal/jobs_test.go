@@ -142,5 +142,6 @@ func TestAJobThatTakesLongerOnV3StandsBesideAGo(t *testing.T) {
 		time.Sleep(time.Second)
 		return false
 	}
-	s.rehearse().expect(t, verdict.Go, "gets-worse worse:time:job.sql", "in 5 runs each")
+	s.rehearse().
+		expect(t, verdict.Go, "gets-worse worse:time:job.sql: nightly: The time of job.sql grows", "in 5 runs each")
 }

@@ -88,6 +88,8 @@ type Step struct {
 	Parallel bool `json:",omitempty"`
 	// Uncounted asks a reader only for the rows, and not for their count too.
 	Uncounted bool `json:",omitempty"`
+	// InTurns measures a read against the same one in the control. Only a rehearsal sets it.
+	InTurns bool `json:",omitempty"`
 	// Control, if set, is what the control does in place of Op. With no Kind, it does nothing.
 	Control *table.Op `json:"-"`
 	// Properties are those of a Configure step. An empty value removes one.

@@ -54,8 +54,24 @@ func (s *Search) Once(ctx context.Context, reached state.Set) error {
 		s.sweepOf(false, reads, s.onceReadGoals),
 		s.sweepOf(true, readsAll, s.onceReadGoals),
 	)
-	err = s.explore(ctx)
+	if err = s.explore(ctx); err == nil && s.Table.Large() && s.Team.Upgrades() {
+		err = s.readInTurns(ctx)
+	}
 	s.end(func(m team.Move) bool { return m.Breadth == team.Plain && vocab.WritesFiles(m.Operation) })
+	return err
+}
+
+// readInTurns has each reader measured on the first state with vectors, or else on the one that the runbook left.
+func (s *Search) readInTurns(ctx context.Context) (err error) {
+	on := s.firstWithVectors(func(n *node) bool { return !n.closed && n.choice == nil && s.isAfterRunbook(n) })
+	if on == nil {
+		return nil
+	}
+	for _, m := range s.movesOn(on) {
+		if readsAll(m) && s.passed[m.id] && err == nil {
+			_, err = s.makeEach(ctx, "", []*node{on}, withIDs(m.InTurns()))
+		}
+	}
 	return err
 }
 

@@ -19,12 +19,6 @@ func (s *Search) streams(n *node) []move {
 // interruptStreams ends each stream in the other ways, so that the runbook can say which of them it survives.
 func (s *Search) interruptStreams(ctx context.Context) error {
 	_, others := s.Team.Streams()
-	var batch []*planned
-	for _, m := range withIDs(others...) {
-		steps, err := s.nodes[0].Plan(m.Move, 0)
-		if err == nil && len(steps) > 0 {
-			batch = append(batch, &planned{from: s.nodes[0], move: m, steps: steps})
-		}
-	}
-	return s.run(ctx, batch, record.Interrupted)
+	_, err := s.makeEach(ctx, record.Interrupted, s.nodes[:1], withIDs(others...))
+	return err
 }

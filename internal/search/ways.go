@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -12,21 +13,20 @@ import (
 // WayBack follows a search. After commits on v3, it registers the metadata from before the upgrade and has the team
 // work on that. It also finds which maintenance deletes the files that this needs.
 func (s *Search) WayBack(ctx context.Context) error {
-	committed := slices.DeleteFunc(slices.Clone(s.nodes), func(n *node) bool {
-		return n.paused || n.closed || n.choice != nil || !s.isAfterRunbook(n)
+	from := s.firstWithVectors(func(n *node) bool {
+		return !n.paused && !n.closed && n.choice == nil && s.isAfterRunbook(n)
 	})
-	if len(committed) == 0 || !s.Team.Upgrades() {
+	if from == nil || !s.Team.Upgrades() {
 		return nil
 	}
-	from := committed[max(0, slices.IndexFunc(committed, func(n *node) bool { return n.Features.Has(vocab.DeletionVectors) }))]
 	passing := func(wanted func(move) bool) []move {
 		return slices.DeleteFunc(s.movesOn(from), func(m move) bool {
 			return m.Breadth != team.Plain || m.Runbook || !s.passed[m.id] || !wanted(m)
 		})
 	}
-	returned, err := s.makeEach(ctx, []*node{from}, withIDs(team.Return()))
+	returned, err := s.makeEach(ctx, record.WayBack, []*node{from}, withIDs(team.Return()))
 	if err == nil {
-		_, err = s.makeEach(ctx, returned, passing(func(m move) bool {
+		_, err = s.makeEach(ctx, record.WayBack, returned, passing(func(m move) bool {
 			return readsAll(m) || !m.Reads() && !vocab.Is(m.Operation, vocab.DeletesFiles)
 		}))
 	}
@@ -38,12 +38,24 @@ func (s *Search) WayBack(ctx context.Context) error {
 	for _, m := range passing(func(m move) bool { return vocab.Is(m.Operation, vocab.Maintenance) }) {
 		maintenance = append(maintenance, withIDs(m.ThenCheckWayBack())...)
 	}
-	_, err = s.makeEach(ctx, []*node{from}, maintenance)
+	_, err = s.makeEach(ctx, record.WayBack, []*node{from}, maintenance)
 	return err
 }
 
+// firstWithVectors returns the first of the wanted states that has vectors, or else the first of them, or nil.
+func (s *Search) firstWithVectors(wanted func(*node) bool) (first *node) {
+	for _, n := range s.nodes {
+		if wanted(n) && n.Features.Has(vocab.DeletionVectors) {
+			return n
+		} else if wanted(n) {
+			first = cmp.Or(first, n)
+		}
+	}
+	return first
+}
+
 // makeEach makes each move on each state, on the first file that suits it, and returns the states that they left.
-func (s *Search) makeEach(ctx context.Context, from []*node, moves []move) (left []*node, err error) {
+func (s *Search) makeEach(ctx context.Context, aside record.Aside, from []*node, moves []move) (left []*node, _ error) {
 	var batch []*planned
 	for _, n := range from {
 		for _, m := range moves {
@@ -56,7 +68,7 @@ func (s *Search) makeEach(ctx context.Context, from []*node, moves []move) (left
 			}
 		}
 	}
-	err = s.run(ctx, batch, record.WayBack)
+	err := s.run(ctx, batch, aside)
 	for _, p := range batch {
 		if p.left != nil {
 			left = append(left, &node{Table: p.left, position: p.position, trial: p.trial.Name, stage: p.from.stage})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/icetrial/icetrial/internal/config"
 	"github.com/icetrial/icetrial/internal/job"
+	"github.com/icetrial/icetrial/internal/stack/process"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
@@ -111,4 +112,19 @@ func (s *Stack) startEngine(ctx context.Context, e *Engine, front *front, awaitT
 	}
 	e.Address = loopback(e.service.port)
 	return nil
+}
+
+// Resident returns the bytes of memory that an engine's processes hold, with those of a program that is running.
+// It is 0 unless they are processes of ours on Linux.
+func (s *Stack) Resident(e *Engine) int64 {
+	if e.Attached || s.Runtime != "process" {
+		return 0
+	}
+	var groups []*process.Group
+	for _, running := range []*instance{new(e.service.current()), s.program.Load()} {
+		if running != nil {
+			groups = append(groups, (*running).(*process.Group))
+		}
+	}
+	return process.Resident(groups...)
 }

@@ -200,6 +200,8 @@ func (s *Stack) runOnce(ctx context.Context, l launch, counter io.Writer) (statu
 	if err != nil {
 		return 0, err
 	}
+	s.program.Store(&running)
+	defer s.program.Store(nil)
 	select {
 	case <-running.Done():
 	case <-ctx.Done():

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -110,6 +111,8 @@ type Stack struct {
 	relay       *Service
 	// sandbox returns the install of the sandbox's agent.
 	sandbox func() (artifact, error)
+	// program is the team's program that is running. They run one at a time.
+	program atomic.Pointer[instance]
 
 	mu       sync.Mutex
 	services []*Service

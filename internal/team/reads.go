@@ -19,6 +19,16 @@ const (
 	Refs = "branches-and-tags"
 )
 
+// InTurns returns a read of all rows whose time and memory are measured against today's table.
+func (m Move) InTurns() Move {
+	m.Form, m.plan = "in-turns", func(d *draft) []scenario.Step {
+		steps := read(table.Query{Columns: d.identifying()})
+		steps[0].InTurns, steps[0].Uncounted = true, true
+		return steps
+	}
+	return m
+}
+
 func read(q table.Query) []scenario.Step {
 	return []scenario.Step{{Operation: scenario.Read, Query: q}}
 }

@@ -93,7 +93,7 @@ func (j *jobStep) make(ctx context.Context, at facts) (*facts, error) {
 		record.LastsOnV3, err = j.lastsOnV3(ctx, twin)
 	case !wrong:
 		if record.Untested, err = provesNothing(ctx, twin, j.job); err == nil && at.model.Version >= vocab.To {
-			record.Timing, err = j.inTurns(ctx, twin, run)
+			j.event.Turns, err = j.jobInTurns(ctx, twin, run)
 		}
 	}
 	return after, err
@@ -101,8 +101,8 @@ func (j *jobStep) make(ctx context.Context, at facts) (*facts, error) {
 
 // variant says how a further run differs from the job's own.
 type variant struct {
-	onV3, compacted, together bool
-	createAs                  string
+	onV3, compacted, together, isTurn bool
+	createAs                          string
 }
 
 // again makes the history anew, on a table of its own, and runs the job there. It returns nil for a compacted table
@@ -128,6 +128,11 @@ func (j *jobStep) again(ctx context.Context, v variant) (_ *Run, err error) {
 		w.run(ctx, &scenario.Scenario{Steps: []scenario.Step{compact}})
 		if w.err != nil || w.blockedBy != 0 || w.at.files.CurrentSnapshotID == snapshot {
 			return nil, w.err
+		}
+	}
+	if v.isTurn {
+		if err := j.beforeTurn(ctx, j.engine); err != nil {
+			return nil, err
 		}
 	}
 	job, at := j.job, w.at.facts

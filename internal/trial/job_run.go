@@ -47,7 +47,7 @@ type Run struct {
 	names   map[string]string
 	answers []result
 	commits []proxy.Commit
-	took    time.Duration
+	usage   history.Usage
 }
 
 // programTimeouts is how many times a statement's limit a program has.
@@ -156,8 +156,8 @@ func (j *jobRun) run(ctx context.Context) (_ *Run, err error) {
 	run := &Run{Before: j.before, After: map[string]*lake.Table{}, Statements: j.job.Statements}
 	limit := r.Timeout * time.Duration(cmp.Or(len(j.job.Statements), programTimeouts))
 	run.Call = r.call(ctx, j.engine, watched, limit, func(ctx context.Context) (string, error) {
-		defer func(began time.Time) { run.took = time.Since(began) }(time.Now())
-		return "-- " + j.job.File, j.send(ctx, run)
+		run.usage = r.usage(j.engine, func() { err = j.send(ctx, run) })
+		return "-- " + j.job.File, err
 	})
 	run.names, run.Missing, err = catalog.Close()
 	run.commits = watch.Take()

@@ -91,7 +91,16 @@ func (s *facts) fileRows(ctx context.Context, step scenario.Step) (rows []table.
 // read asks one engine for the rows and for their count. After a corrupt write
 // (damaged), it asks only for the rows, and the files need not be readable.
 func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engine, damaged bool) *done {
-	began, read := time.Now(), &history.Read{}
+	began := time.Now()
+	event, err := r.askRead(ctx, s, step, e, damaged)
+	return r.record(ctx, event, began, err)
+}
+
+// askRead is read, up to the event that is to be recorded.
+func (r *Runner) askRead(
+	ctx context.Context, s *state, step scenario.Step, e *engine, damaged bool,
+) (*history.Event, error) {
+	read := &history.Read{}
 	event := &history.Event{
 		After: s.event, Operation: scenario.Read, Capability: s.capability(step), Engine: e.ID(), Table: s.name,
 		FormatVersion: s.model.Version, Forbidden: s.tooNew(), Untested: s.unproxied(e), Read: read,
@@ -102,7 +111,7 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 	}
 	view, err := s.model.At(step.At)
 	if err != nil {
-		return r.record(ctx, event, began, err)
+		return event, err
 	}
 	t := r.table(&s.facts, view)
 	t.Parallel = t.Parallel || step.Parallel
@@ -120,7 +129,7 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 		err = fmt.Errorf("%w: %w", errSharedFiles, err)
 	}
 	if err != nil || event.Untested != "" {
-		return r.record(ctx, event, began, err)
+		return event, err
 	}
 	read.Uncounted = read.Uncounted || step.Uncounted || s.countRepeats(e, t, q)
 	if f := read.Rows.Failure; !damaged && !read.Uncounted && (f == nil || f.Kind == history.Refusal) {
@@ -129,7 +138,7 @@ func (r *Runner) read(ctx context.Context, s *state, step scenario.Step, e *engi
 	if f := read.Rows.Failure; f != nil && f.Kind == history.Refusal && !damaged {
 		err = r.checkShared(ctx, s.facts)
 	}
-	return r.record(ctx, event, began, err)
+	return event, err
 }
 
 // countRepeats reports that a count would make the very scan that has just given the rows.

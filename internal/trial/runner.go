@@ -78,6 +78,8 @@ type Options struct {
 	// Lake and RunProgram are for a team's jobs. RunProgram returns a program's output, with errors as an engine's.
 	Lake       Lake
 	RunProgram func(ctx context.Context, engine string, j *job.Job) ([]byte, error)
+	// Resident returns the bytes of memory that an engine and a running program hold, or 0. It may be nil.
+	Resident func(engine string) int64
 	// Progress is called after each case, with the cases done and known so far. It may be nil.
 	Progress func(done, total int)
 	// Stepped is called after each step, from several goroutines. It may be nil.
@@ -100,7 +102,7 @@ type Runner struct {
 	models memo
 	// volatile names, for each job, what has been seen to differ between two of its runs. origins guards it.
 	volatile map[*job.Job][]string
-	// turnsTaken counts, for each job, the further runs that were made to time it. origins guards it too.
+	// turnsTaken counts, for each job, the further runs that were made to measure it. origins guards it too.
 	turnsTaken map[*job.Job]int
 }
 

@@ -72,6 +72,8 @@ func (w *walk) run(ctx context.Context, s *scenario.Scenario) {
 			w.race(ctx, n, step)
 		case step.Job != nil:
 			w.job(ctx, s, n)
+		case step.InTurns && w.only == nil:
+			w.readInTurns(ctx, s, n)
 		case step.Operation == scenario.Read:
 			w.readAll(ctx, n, step)
 		case step.Operation == scenario.Require:

@@ -178,9 +178,9 @@ type Cost struct {
 	Worse []string `json:"worse,omitempty"`
 	// SwitchesMode is set if merge-on-read was turned on with the upgrade, which v2 would gain from too.
 	SwitchesMode bool `json:"switches_mode,omitempty"`
-	// Job is set, with its Timing in place of the other measures, for a job that was shown to be faster on v3.
-	Job    string         `json:"job,omitempty"`
-	Timing history.Timing `json:"timing,omitzero"`
+	// Turns stands in place of the other measures for a read, or for the Job, whose time or memory has changed.
+	Job   string        `json:"job,omitempty"`
+	Turns history.Turns `json:"turns,omitzero"`
 }
 
 // Earlier says what a rehearsal took over from other evidence.

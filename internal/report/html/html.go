@@ -69,7 +69,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"rating":    func(r report.Rating) string { return strings.ReplaceAll(string(r), " ", "-") },
 		"pairWords": report.PairWords,
 		"mixWords":  report.MixWords,
-		"title":     explain.Title, "details": explain.Details, "cost": explain.Cost,
+		"title":     explain.Title, "details": explain.Details, "costs": explain.Costs,
 		"tally": explain.Tally, "why": explain.Why, "cover": explain.Cover,
 	}).ParseFS(assets, "assets/*.html"))
 })

@@ -93,8 +93,10 @@ func Summary(v *verdict.Verdict) []byte {
 		}
 		if len(t.Costs) > 0 {
 			p.line("### What the upgrade buys\n")
-			for _, cost := range t.Costs {
-				p.line("- %v", explain.Cost(cost))
+			for i, row := range explain.Costs(t.Costs) {
+				if p.line("| %v | %v | %v | %v |", row[0], row[1], row[2], row[3]); i == 0 {
+					p.line("|---|---|---|---|")
+				}
 			}
 			p.line("")
 		}

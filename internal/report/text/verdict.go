@@ -98,9 +98,9 @@ func Verdict(w io.Writer, v *verdict.Verdict, dir string, signed bool) error {
 		}
 		if len(t.Costs) > 0 {
 			out.Say("\nWhat the upgrade buys")
-		}
-		for _, cost := range t.Costs {
-			out.Say("  - %v", explain.Cost(cost))
+			for _, row := range explain.Costs(t.Costs) {
+				out.Row("  "+row[0], row[1], row[2], row[3])
+			}
 		}
 	}
 	if len(v.Tables) > 1 {
