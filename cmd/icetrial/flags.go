@@ -104,7 +104,7 @@ func addRigFlags(cmd *cobra.Command) *pipeline.Options {
 	f := &pipeline.Options{Version: buildVersion()}
 	flags := cmd.Flags()
 	flags.StringVar(&f.Out, "out", "", "the `DIR` for results, history, logs and reports (default results/DATE-TIME)")
-	flags.IntVar(&f.Jobs, "jobs", min(3*runtime.GOMAXPROCS(0), 8), "how many steps run at once")
+	flags.IntVar(&f.Jobs, "jobs", min(3*runtime.GOMAXPROCS(0), 24), "how many steps run at once")
 	flags.DurationVar(&f.Timeout, "timeout", 3*time.Minute, "an engine's time limit for one statement")
 	_ = cmd.MarkFlagDirname("out")
 	return f

@@ -52,6 +52,7 @@ Exit status: 0 GO; 1 NO-GO; 2 bad input; 3 INCOMPLETE.`,
 		"",
 		"keep the source's files in `DIR`, so that a repeat need not fetch them again",
 	)
+	flags.BoolVar(&request.FailFast, "fail-fast", false, "end a table's search at its first reason for NO-GO")
 	flags.StringVar(&request.Sign, "sign", "", "sign the evidence with the SSH private key in `FILE`")
 	flags.IntVar(&request.Wave, "wave", 0, "take only the tables of wave `N` of a survey")
 	flags.StringVar(&request.Survey, "survey", "", "the survey's `DIR`, for --wave (default: survey the tables now)")

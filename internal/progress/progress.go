@@ -87,6 +87,17 @@ func (b *Board) change(name, text string, done, logged bool) {
 	}
 }
 
+// Note prints a line that stays, above those that are redrawn.
+func (b *Board) Note(text string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.drawn > 0 {
+		_, _ = fmt.Fprintf(b.out, "\r\x1b[%dA\x1b[J", b.drawn)
+	}
+	b.drawn = 0
+	_, _ = fmt.Fprintf(b.out, "%5s %s\n", seconds(time.Since(b.began)), text)
+}
+
 func (b *Board) print(l line) {
 	b.printed = time.Now()
 	_, _ = fmt.Fprintf(b.out, "%5s %s: %s\n", seconds(time.Since(b.began)), l.name, l.text)

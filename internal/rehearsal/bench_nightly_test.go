@@ -75,7 +75,7 @@ func (b *bench) id(engine string) string {
 
 // options returns those of a new runner, and the function that ends its history.
 func (b *bench) options(t *testing.T) (trial.Options, func() *history.History) {
-	options, header, recorded := b.Trial, b.Header(results.RehearsalProfile, nil), &inMemory{}
+	options, header, recorded := b.Trial, b.Header(results.RehearsalProfile, nil), &recording{}
 	var err error
 	options.Salt = header.Salt
 	options.Recorder, err = history.NewRecorder(recorded, header)

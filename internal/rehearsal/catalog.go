@@ -1,12 +1,9 @@
 package rehearsal
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"slices"
 
-	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
@@ -19,19 +16,12 @@ import (
 // teamCatalog tries the team's own REST catalog, after the search of each table.
 type teamCatalog struct {
 	scratch.Catalog
-	// recorded is the history so far, of which the earlier tables account for the first read bytes.
-	recorded *bytes.Buffer
-	read     int
 	// wanted holds, by table, the kinds of commit that its search saw.
 	wanted map[string][]scratch.Wanted
 }
 
-func newTeamCatalog(src *source.Source, recorded *bytes.Buffer) *teamCatalog {
-	return &teamCatalog{
-		Catalog:  scratch.Catalog{Source: src},
-		recorded: recorded,
-		wanted:   map[string][]scratch.Wanted{},
-	}
+func newTeamCatalog(src *source.Source) *teamCatalog {
+	return &teamCatalog{Catalog: scratch.Catalog{Source: src}, wanted: map[string][]scratch.Wanted{}}
 }
 
 // left says what stays in the scratch namespace.
@@ -48,7 +38,7 @@ func (r *Rehearsal) tryCatalog(ctx context.Context, s *Subject, t *team.Team, op
 	if c == nil || r.Record.Catalog.Scratch == "" || inventory.IsFile(s.Name) {
 		return nil
 	}
-	h, err := c.unread()
+	h, err := r.recorded.ofTable()
 	if err != nil {
 		return err
 	}
@@ -60,15 +50,6 @@ func (r *Rehearsal) tryCatalog(ctx context.Context, s *Subject, t *team.Team, op
 	s.Scratch, err = c.Try(ctx, options, t, like, wanted)
 	r.Progress(label, prose.Count(len(wanted), "kind")+" of commit", true)
 	return err
-}
-
-// unread returns what has been recorded since the last call, so that many tables do not each read all.
-func (c *teamCatalog) unread() (*history.History, error) {
-	all := c.recorded.Bytes()
-	header := all[:bytes.IndexByte(all, '\n')+1]
-	rest := all[max(c.read, len(header)):]
-	c.read = len(all)
-	return history.Decode(io.MultiReader(bytes.NewReader(header), bytes.NewReader(rest)))
 }
 
 // owesCatalog reports whether earlier evidence lacks a trial of the catalog that could now be made, and is not waived.

@@ -145,7 +145,7 @@ func (p *Prepared) saveProgress(part string) func() error {
 		if began.Before(next) {
 			return nil
 		}
-		h, err := p.Recorded()
+		h, err := p.recorded.all()
 		if err == nil {
 			p.Complete(h)
 			_, err = p.writeEvidence(part, h)

@@ -4,6 +4,7 @@ package rehearsal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,11 +26,14 @@ type Rehearsal struct {
 	Record   *record.Record
 	// Progress is told how a table is getting on.
 	Progress func(name, text string, done bool)
-	// Recorded, if set, returns the history so far. It takes that to search the ways out of a NO-GO.
-	Recorded func() (*history.History, error)
+	// Found, if set, is told of each reason for a NO-GO as the search finds it, and the ways out are then searched too.
+	// FailFast ends a table's search at the first.
+	Found    func(text string)
+	FailFast bool
 	// Save, if set, is called between tables, to keep what has been recorded.
 	Save func() error
 
+	recorded recording
 	surveyor surveyor
 	from     earlier
 	catalog  *teamCatalog
@@ -47,8 +51,12 @@ func (r *Rehearsal) Run(ctx context.Context, options trial.Options, target mirro
 	}
 	var errs []error
 	for i, s := range r.Subjects {
+		r.recorded.nextTable()
 		err := r.runTable(ctx, s, options, target, fmt.Sprint("copy", i+1))
 		s.searched = err == nil && s.Unreachable == ""
+		if errors.Is(err, errFailFast) {
+			err = nil
+		}
 		if s.Finished = s.searched && !r.needsDirect(s); s.Finished && r.Save != nil && i+1 < len(r.Subjects) {
 			err = r.Save()
 		}
@@ -99,13 +107,14 @@ func (r *Rehearsal) runTable(
 		r.lake.keys = []mirror.Keys{copied.Keys()}
 	}
 	s.Copied = s.plan.String()
-	if err := r.search(ctx, s, t, options, copied, miniature, alike); err != nil {
+	if err = r.search(ctx, s, t, options, copied, miniature, alike); err == nil {
+		err = r.tryCatalog(ctx, s, t, options)
+	}
+	if err != nil && !errors.Is(err, errFailFast) || s == r.Subjects[len(r.Subjects)-1] {
 		return err
 	}
-	if err := r.tryCatalog(ctx, s, t, options); err != nil || s == r.Subjects[len(r.Subjects)-1] {
-		return err
-	}
-	return errors.Join(copied.Remove(ctx), r.lake.remove(ctx), target.RemoveAll(ctx, options.Site.Location("")+"/"))
+	removed := errors.Join(copied.Remove(ctx), r.lake.remove(ctx), target.RemoveAll(ctx, options.Site.Location("")+"/"))
+	return cmp.Or(removed, err)
 }
 
 // inBucket keeps a table's forks in the private bucket that has its files, since

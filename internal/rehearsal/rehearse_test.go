@@ -47,6 +47,30 @@ func TestANoGoSaysWhatHappensToWhoseRows(t *testing.T) {
 	s.rehearse().expect(t, verdict.NoGo, "sales.orders: the cleanup job's delete brings deleted rows back. No change")
 }
 
+func TestAReasonForNoGoIsToldWhenFoundAndCanEndTheSearch(t *testing.T) {
+	moves := map[bool]int{}
+	for _, fast := range []bool{false, true} {
+		s := stage(t, deleter(t))
+		s.suspect.Fault, s.FailFast = trialtest.ReturnsDeletedRow, fast
+		d := s.rehearse()
+		d.expect(t, verdict.NoGo, "brings deleted rows back")
+		moves[fast] = d.Tables[0].Moves
+		if s.found[0] != "sales.orders is NO-GO: the cleanup job's delete brings deleted rows back." ||
+			s.Subjects[0].Finished == fast {
+			t.Errorf("finished: %t, after %q", s.Subjects[0].Finished, s.found)
+		}
+	}
+	if 2*moves[true] > moves[false] {
+		t.Errorf("moves: %v", moves)
+	}
+
+	s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 read"))
+	s.suspect.Fault, s.suspect.OnV2, s.FailFast = trialtest.PrunesFirst, true, true
+	if s.rehearse().expect(t, verdict.Go, "existing-risk"); len(s.found) > 0 {
+		t.Errorf("a risk of today was told as %q", s.found)
+	}
+}
+
 func TestAFailureThatV2SharesIsARiskOfTodayUnlessTheWorkNeverPasses(t *testing.T) {
 	s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 read"))
 	s.suspect.Fault, s.suspect.OnV2 = trialtest.PrunesFirst, true

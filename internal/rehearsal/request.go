@@ -1,7 +1,6 @@
 package rehearsal
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +33,7 @@ type Request struct {
 	// Inventory and Sign are the files of the inventory and of the private key, which is optional.
 	Inventory, Sign           string
 	DryRun, Values, NoBuiltIn bool
+	FailFast                  bool
 	Pages                     evidence.Pages
 	// From, if set, is earlier evidence whose observations are taken over as far as they hold.
 	From string
@@ -194,11 +194,6 @@ func (p *Prepared) Do(ctx context.Context, status io.Writer) (*verdict.Verdict, 
 	return v, errors.Join(p.source.failure(trouble), err)
 }
 
-// inMemory holds the history, so that a rehearsal that is killed leaves no value of a table in the folder.
-type inMemory struct{ bytes.Buffer }
-
-func (*inMemory) Close() error { return nil }
-
 // rehearse returns what was recorded, if anything, and the reason if the rehearsal was cut short.
 func (p *Prepared) rehearse(ctx context.Context, status io.Writer, part string) (*history.History, error) {
 	q, config, logs := p.request, &p.services.Options.Config, ""
@@ -212,11 +207,11 @@ func (p *Prepared) rehearse(ctx context.Context, status io.Writer, part string) 
 		return nil, err
 	}
 	p.rename(rig.EngineIDs())
-	header, recorded := rig.Header(results.RehearsalProfile, nil), &inMemory{}
+	header := rig.Header(results.RehearsalProfile, nil)
 	var recorder *history.Recorder
 	target, err := mirror.Private(rig.Store.Client, rig.Store.Attached)
 	if err == nil {
-		recorder, err = history.NewRecorder(recorded, header)
+		recorder, err = history.NewRecorder(&p.recorded, header)
 	}
 	if err != nil {
 		return nil, errors.Join(err, rig.Close())
@@ -224,9 +219,8 @@ func (p *Prepared) rehearse(ctx context.Context, status io.Writer, part string) 
 	var served []history.Engine
 	cutShort := rig.Record(ctx, recorder, header.Salt, func(options trial.Options, board *progress.Board) error {
 		p.Progress = func(name, text string, done bool) { board.Update(prose.Plain(name), text, done) }
-		p.Recorded = func() (*history.History, error) { return history.Decode(bytes.NewReader(recorded.Bytes())) }
-		p.Save = p.saveProgress(part)
-		p.catalog = newTeamCatalog(p.source.Source, &recorded.Buffer)
+		p.Found, p.FailFast = func(text string) { board.Note(prose.Plain(text)) }, q.FailFast
+		p.Save, p.catalog = p.saveProgress(part), newTeamCatalog(p.source.Source)
 		trouble := p.Run(ctx, options, target)
 		if ctx.Err() != nil {
 			return trouble
@@ -234,7 +228,7 @@ func (p *Prepared) rehearse(ctx context.Context, status io.Writer, part string) 
 		served, err = p.runDirect(ctx, rig, options, logs)
 		return errors.Join(trouble, err)
 	})
-	h, err := history.Decode(recorded)
+	h, err := p.recorded.all()
 	if err == nil {
 		h.Header.Services = append(h.Header.Services, served...)
 		p.Complete(h)

@@ -4,22 +4,18 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 	"sync/atomic"
 
 	"github.com/icetrial/icetrial/internal/judge"
-	"github.com/icetrial/icetrial/internal/observe"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/mirror"
-	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/search"
 	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/trial"
-	"github.com/icetrial/icetrial/internal/verdict"
 )
 
 // alike returns an earlier table whose full search stands for this one's, among those that are ready, or nil.
@@ -94,12 +90,16 @@ func (r *Rehearsal) search(
 	copied, miniature *mirror.Copy,
 	alike *Subject,
 ) error {
+	told := map[string]bool{}
 	on := func(from *mirror.Copy, size record.Size, do func(*search.Search) error) error {
 		sr, stop, err := r.newSearch(ctx, s, t, options, from, size)
 		if err != nil {
 			return err
 		}
 		defer stop()
+		if r.Found != nil {
+			sr.OnFailure = func() error { return r.announce(s, told) }
+		}
 		return do(sr)
 	}
 	full := func(sr *search.Search) error {
@@ -107,7 +107,7 @@ func (r *Rehearsal) search(
 		if s.reached = sr.Reached(); err == nil {
 			err = sr.WayBack(ctx)
 		}
-		if err == nil && sr.Failed() && r.Recorded != nil {
+		if err == nil && sr.Failed() && r.Found != nil {
 			err = r.waysOut(ctx, s, sr)
 		}
 		return err
@@ -123,80 +123,4 @@ func (r *Rehearsal) search(
 		return on(copied, record.Full, full)
 	}
 	return on(copied, record.Full, func(sr *search.Search) error { return sr.Once(ctx, s.reached) })
-}
-
-// waysTried bounds the reasons for a NO-GO to which a way out is searched.
-const waysTried = 3
-
-// waysOut searches, for the first reasons against the upgrade, whether a remedy or another upgrader avoids them.
-func (r *Rehearsal) waysOut(ctx context.Context, s *Subject, sr *search.Search) error {
-	h, err := r.Recorded()
-	if err != nil {
-		return err
-	}
-	r.Complete(h)
-	observed := observe.Judge(h).Table(r.Record, s.Facts)
-	items := slices.DeleteFunc(observed.Settle().Items, func(item verdict.Item) bool {
-		return item.Allows() != verdict.NoGo || len(item.Witness) == 0
-	})
-	for _, item := range items[:min(len(items), waysTried)] {
-		failed := observed.Trials[slices.IndexFunc(observed.Trials, func(t *observe.Trial) bool { return t.Name == item.Scenarios[0] })]
-		// No step of a runbook keeps a job from undoing the upgrade.
-		if slices.ContainsFunc(failed.Steps, func(c results.Cell) bool { return c.Symptom == results.Undone }) {
-			continue
-		}
-		var witness []team.Move
-		for _, step := range failed.History() {
-			witness = append(witness, step.Move)
-		}
-		for _, a := range r.alternatives(sr.Team, failed.Move, observed.FeaturesBefore(failed)) {
-			if a.Helps, err = sr.With(a.team).Avoids(ctx, witness); err != nil {
-				return err
-			}
-			a.Trial = failed.Name
-			if s.Search.Alternatives = append(s.Search.Alternatives, a.Alternative); a.Helps {
-				break
-			}
-		}
-	}
-	return nil
-}
-
-// alternative is a team with another runbook.
-type alternative struct {
-	record.Alternative
-	team *team.Team
-}
-
-// alternatives returns the changes to the runbook that could bear on a move's failure on a state, the cheapest first.
-func (r *Rehearsal) alternatives(t *team.Team, failed team.Move, met state.Set) (all []alternative) {
-	if failed.Runbook && failed.Form == "" || failed.Need != "" || failed.Form == team.MergeOnRead {
-		engines := []string{failed.Engine}
-		for _, c := range t.Consumers {
-			if len(c.Changes()) > 0 && !c.IsStandIn() && !slices.Contains(engines, c.Engine) {
-				other, inv := *t, *t.Inventory
-				other.Inventory, inv.UpgradeBy, engines = &inv, c.Name, append(engines, c.Engine)
-				all = append(all, alternative{record.Alternative{By: c.Name}, &other})
-			}
-		}
-		return all
-	}
-	for _, s := range r.oneOffs() {
-		able := r.performers(t.Inventory, s, "")
-		adopted := slices.ContainsFunc(t.Remedies, func(other team.Remedy) bool { return other.Name == s.Name })
-		if len(able) == 0 || adopted {
-			continue
-		}
-		remedy := remedyBy(s, able[0])
-		sameStep := func(a alternative) bool { return reflect.DeepEqual(a.team.Remedies[len(t.Remedies)].Op, remedy.Op) }
-		if t.MayGainFrom(remedy, met) && !slices.ContainsFunc(all, sameStep) {
-			other := *t
-			other.Remedies = append(slices.Clip(t.Remedies), remedy)
-			all = append(
-				all,
-				alternative{record.Alternative{Remedy: s.Name, Advice: remedy.Advice, By: remedy.By.Name}, &other},
-			)
-		}
-	}
-	return all
 }

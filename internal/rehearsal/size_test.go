@@ -3,10 +3,13 @@ package rehearsal
 import (
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/trial/trialtest"
@@ -45,6 +48,36 @@ func TestALargeTableGetsEachOperationAndItsCosts(t *testing.T) {
 	if len(costs) != 2 || costs[0].Operation != "delete" || costs[0].V2.DeleteFiles != 2 ||
 		costs[0].V3.Bytes >= costs[0].V2.Bytes {
 		t.Errorf("%v", costs)
+	}
+}
+
+func TestAReadThatTakesMoreMemoryOverVectorsGetsWorse(t *testing.T) {
+	s := stageOfSize(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 read"), 2600, 100)
+	// The engine keeps what it has taken until it is started anew.
+	var grewAfter atomic.Int64
+	s.suspect.Stage, s.suspect.When = trialtest.WithVectors, func() bool {
+		grewAfter.Store(s.suspect.Restarts.Load())
+		return false
+	}
+	s.resident = func(engine string) int64 {
+		if engine == "suspect@1" && grewAfter.Load() == s.suspect.Restarts.Load() {
+			return 900 << 20
+		}
+		return 300 << 20
+	}
+	d := rehearseLarge(s)
+	d.expect(
+		t,
+		verdict.Incomplete,
+		"gets-worse worse:peak-memory:suspect@1",
+		"300 to 300 MB on v2 and 900 to 900 MB on v3",
+	)
+	want := [4]string{"suspect's read", "300 to 300 MB", "900 to 900 MB", "worse in peak memory"}
+	if rows := explain.Costs(
+		d.Tables[0].Costs,
+	); !slices.Contains(rows, want) ||
+		strings.Contains(d.String(), "worse:peak-memory:good") {
+		t.Errorf("%q\n%s", rows, d)
 	}
 }
 

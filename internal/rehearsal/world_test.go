@@ -1,7 +1,6 @@
 package rehearsal
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -56,6 +55,8 @@ type staged struct {
 	source        store.Memory
 	orders        table.Table
 	short         bool
+	found         []string
+	resident      func(engine string) int64
 }
 
 // stage makes a v2 table of two files, one of which has a position delete.
@@ -147,24 +148,26 @@ type decided struct {
 }
 
 func (s *staged) rehearse() decided {
+	s.recorded = recording{}
 	if s.Subjects == nil {
 		s.survey()
 	}
-	options, recorded := s.world.Options(s.good, s.suspect), &inMemory{}
+	options := s.world.Options(s.good, s.suspect)
+	options.Resident = s.resident
 	header := history.Header{Salt: options.Salt, Services: []history.Engine{{Name: "catalog", Version: "1"}}}
 	var err error
-	options.Recorder, err = history.NewRecorder(recorded, header)
+	options.Recorder, err = history.NewRecorder(&s.recorded, header)
 	must(s.tb, err)
 	s.Record = s.record(s.Subjects)
 	s.Record.Short, s.Record.Catalog = s.short, record.Catalog{Software: record.OurCatalog, Version: "1"}
 	if s.from.history != nil {
 		s.Record.From = &verdict.Earlier{}
 	}
-	s.Recorded = func() (*history.History, error) { return history.Decode(bytes.NewReader(recorded.Bytes())) }
+	s.Found = func(text string) { s.found = append(s.found, text) }
 	must(s.tb, s.Run(s.tb.Context(), options, memoryTarget{s.world.Store().(*store.Memory)}))
 	must(s.tb, options.Recorder.Close(history.End{}))
 	d := decided{record: s.Record}
-	d.history, err = history.Decode(recorded)
+	d.history, err = s.recorded.all()
 	must(s.tb, err)
 	s.Complete(d.history)
 	d.Verdict, d.results = evidence.Decide(d.record, d.history)

@@ -32,6 +32,9 @@ type Search struct {
 	Earlier map[string]Earlier
 	// Progress is called after each move, from several goroutines.
 	Progress func()
+	// OnFailure, if set, is called when no move is under way and one has just failed after the upgrade. Its error ends
+	// the search.
+	OnFailure func() error
 
 	runbook []move
 	nodes   []*node
@@ -159,8 +162,15 @@ func (s *Search) explore(ctx context.Context) error {
 		if err := s.run(ctx, batch, s.aside); err != nil {
 			return err
 		}
+		failed := false
 		for _, p := range batch {
 			s.learn(p)
+			failed = failed || p.position.Failed && !p.trial.Today
+		}
+		if s.failed = s.failed || failed; failed && s.OnFailure != nil {
+			if err := s.OnFailure(); err != nil {
+				return err
+			}
 		}
 		at = -1
 	}
@@ -204,7 +214,6 @@ func runbookSteps(m move) (steps int) {
 // learn takes in how a trial went.
 func (s *Search) learn(p *planned) {
 	from, m, passed := p.from, p.move, p.position.Passed
-	s.failed = s.failed || p.position.Failed && !p.trial.Today
 	s.made[m.id] = s.made[m.id] || !p.trial.Today
 	switch {
 	case !passed:
