@@ -83,7 +83,7 @@ func FaultLines(d *diff.Diff) (lines []string) {
 		var turns []string
 		was := ""
 		for _, id := range d.Versions {
-			is := "not told"
+			is := "not tested"
 			if slices.Contains(span.Shows, id) {
 				is = "shows"
 			} else if slices.Contains(span.Passes, id) {
@@ -120,6 +120,9 @@ func EngineLines(d *diff.Diff) (lines []string) {
 		if pair.Before != d.Before {
 			lines = append(lines, PairWords(pair))
 		}
+	}
+	if len(d.Unchanged) > 0 {
+		lines = append(lines, "On both sides: "+strings.Join(d.Unchanged, ", "))
 	}
 	return lines
 }
@@ -158,7 +161,7 @@ func changeFacts(d *diff.Diff, c diff.Change) []Fact {
 		facts = append(facts, Fact{"follows", fmt.Sprintf("step %d, where %s", c.Cause.Step, cause)})
 	}
 	facts = append(facts, Fact{"known as", cell.Known},
-		Fact{"extent", extent(results.Finding{Cells: c.Cells, Scenarios: c.Scenarios, Flaky: c.Flaky})})
+		Fact{"seen in", extent(results.Finding{Cells: c.Cells, Scenarios: c.Scenarios, Flaky: c.Flaky})})
 	return withText(facts)
 }
 
@@ -176,17 +179,25 @@ func DiffConclusion(d *diff.Diff) string {
 		results.StatusFindings:  "REGRESSED: " + prose.Count(d.Regressions(), "regression"),
 		results.StatusCannotSay: "COULD NOT TELL: " + prose.Count(len(d.Gaps), "gap") + " in the comparison",
 	}[d.Status], "NO REGRESSION")
-	return fmt.Sprintf("%s. %d fixed, %d changed symptom%s. Of %s that both sides judged, %d fail as before.",
+	return fmt.Sprintf("%s. %d fixed, %d changed symptom%s. Of %s tested on both sides, %d fail as before.",
 		headline, counts["Fixed"], counts["Changed symptom"], others, prose.Count(d.Compared, "cell"), d.FailingOnBoth)
 }
 
-// Sides names the two sides of a comparison, each with its date if it has one.
+// Sides names the two sides of a comparison, each with its run's date and the version of icetrial that made it.
 func Sides(d *diff.Diff) (before, after string) {
-	dated := func(name string, started time.Time) string {
-		if started.IsZero() {
-			return name
+	describe := func(name string, started time.Time, version string) string {
+		made := "no date recorded"
+		if !started.IsZero() {
+			made = started.UTC().Format("2006-01-02 15:04 UTC")
 		}
-		return name + " (" + started.UTC().Format("2006-01-02 15:04 UTC") + ")"
+		if version != "" {
+			made += ", icetrial " + version
+		}
+		return name + " (" + made + ")"
 	}
-	return dated(d.Before, d.BeforeStarted), dated(d.After, d.AfterStarted)
+	// Versions of an engine are compared within one run.
+	if len(d.Mixed) > 0 {
+		return d.Before, describe(d.After, d.AfterStarted, d.AfterIcetrial)
+	}
+	return describe(d.Before, d.BeforeStarted, d.BeforeIcetrial), describe(d.After, d.AfterStarted, d.AfterIcetrial)
 }

@@ -163,6 +163,11 @@ func Read(path string) (*Results, error) {
 	if err := fileformat.Check(path, "a results file", r.Format, Format, err); err != nil {
 		return nil, err
 	}
+	if r.Run.ID == BaselineID {
+		if err := r.readOrigin(filepath.Dir(path)); err != nil {
+			return nil, err
+		}
+	}
 	return &r, r.check(path)
 }
 

@@ -26,8 +26,8 @@ func IsRun(dir string) bool {
 	return Has(dir, results.FileName) || Has(dir, results.FileName+".gz") || Has(dir, history.FileName)
 }
 
-// ReadRuns reads the runs directly under dir, for a page in out, and says why it left any out. A baseline has no date,
-// and is no run.
+// ReadRuns reads the runs directly under dir, for a page in out, and says why it left any out. A baseline is no
+// run.
 func ReadRuns(dir, out string) (runs []trend.Run, skipped []string, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -40,7 +40,7 @@ func ReadRuns(dir, out string) (runs []trend.Run, skipped []string, err error) {
 			skipped = append(skipped, err.Error())
 		case r.Run.Shard != "":
 			skipped = append(skipped, entry.Name()+" is a shard, not a whole run.")
-		case !r.Run.Started.IsZero():
+		case r.Run.ID != results.BaselineID:
 			run := trend.Reduce(entry.Name(), r)
 			if Has(folder, RunPage) {
 				run.Report = address(out, filepath.Join(folder, RunPage))

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -23,11 +24,13 @@ import (
 // FileName is the baseline in its folder.
 const FileName = results.FileName + ".gz"
 
-// From returns the results without what is particular to one run: ids, times,
-// paths, rows and the details of messages. Two runs that agree give the same bytes.
+// From returns the results without what is particular to one run: ids, paths, rows and the details of messages.
 func From(r *results.Results) *results.Results {
 	b := *r
-	b.Run = history.Run{ID: "baseline", Profile: r.Run.Profile, Strict: r.Run.Strict}
+	b.Run = history.Run{
+		ID: results.BaselineID, Profile: r.Run.Profile, Strict: r.Run.Strict,
+		Started: r.Run.Started, Icetrial: r.Run.Icetrial,
+	}
 	b.Engines, b.Scenarios, b.Findings = slices.Clone(r.Engines), slices.Clone(r.Scenarios), slices.Clone(r.Findings)
 	b.Gaps, b.Cells = slices.Clone(r.Gaps), slices.Clone(r.Cells)
 	for i := range b.Engines {
@@ -51,12 +54,18 @@ func From(r *results.Results) *results.Results {
 	return &b
 }
 
-// Write stores a baseline in dir.
+// Write stores a baseline in dir. Two runs that agree give the same FileName, since their dates are stored apart.
 func Write(dir string, b *results.Results) error {
-	return fileformat.Write(filepath.Join(dir, FileName), 0o666, func(w io.Writer) error {
+	undated := *b
+	undated.Run.Started, undated.Run.Icetrial = time.Time{}, ""
+	err := fileformat.Write(filepath.Join(dir, FileName), 0o666, func(w io.Writer) error {
 		zipper, _ := gzip.NewWriterLevel(w, gzip.BestCompression) // the level is valid
-		return errors.Join(b.Encode(zipper), zipper.Close())
+		return errors.Join(undated.Encode(zipper), zipper.Close())
 	})
+	if err != nil {
+		return err
+	}
+	return b.WriteOrigin(dir)
 }
 
 // Check says why the run with the given name cannot become the baseline in dir.

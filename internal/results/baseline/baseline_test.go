@@ -26,6 +26,7 @@ func TestRunsThatAgreeGiveOneBaseline(t *testing.T) {
 		"process",
 		"docker",
 	)
+	first.Run.Icetrial, second.Run.Icetrial = "v1.0.0-3-g0123abc", "v1.1.0"
 	var stored [2][]byte
 	for i, r := range []*results.Results{first, second} {
 		dir := filepath.Join(t.TempDir(), "baseline")
@@ -36,6 +37,9 @@ func TestRunsThatAgreeGiveOneBaseline(t *testing.T) {
 		b, err := results.Read(dir)
 		if err != nil {
 			t.Fatal(err)
+		}
+		if !b.Run.Started.Equal(r.Run.Started) || b.Run.Icetrial != r.Run.Icetrial {
+			t.Errorf("the baseline of %+v is of %+v", r.Run, b.Run)
 		}
 		if d := diff.Runs("baseline", b, "run", r); len(d.Changes) > 0 || d.Compared == 0 {
 			t.Errorf("a run differs from its own baseline: %+v", d)

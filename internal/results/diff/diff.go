@@ -60,9 +60,14 @@ type Diff struct {
 	// Before and After name the two sides: runs, or versions of an engine.
 	Before string `json:"before"`
 	After  string `json:"after"`
-	// BeforeStarted and AfterStarted are those of the runs. A baseline has no date.
+	// BeforeStarted and AfterStarted are those of the runs. A baseline from an earlier release has no date.
 	BeforeStarted time.Time `json:"before_started,omitzero"`
 	AfterStarted  time.Time `json:"after_started,omitzero"`
+	// BeforeIcetrial and AfterIcetrial are the versions of icetrial that made the runs.
+	BeforeIcetrial string `json:"before_icetrial,omitempty"`
+	AfterIcetrial  string `json:"after_icetrial,omitempty"`
+	// Unchanged lists the engines and services that two runs have at one version.
+	Unchanged []string `json:"unchanged,omitempty"`
 	// Engines lists those whose version differs, or that only one side has.
 	Engines []Pair `json:"engines,omitempty"`
 	// Compared counts the cells that were put to the test on both sides.

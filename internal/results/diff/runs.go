@@ -12,11 +12,13 @@ import (
 // Runs compares two runs. The names are for people.
 func Runs(beforeName string, before *results.Results, afterName string, after *results.Results) *Diff {
 	t := newTally(beforeName, afterName)
-	t.BeforeStarted = before.Run.Started
+	t.BeforeStarted, t.BeforeIcetrial = before.Run.Started, before.Run.Icetrial
 	renamed := map[string]string{}
 	for _, pair := range match(slices.Concat(before.Engines, before.Services), slices.Concat(after.Engines, after.Services)) {
 		if pair.Before != pair.After {
 			t.Engines = append(t.Engines, pair)
+		} else {
+			t.Unchanged = append(t.Unchanged, pair.After)
 		}
 		if pair.Before != "" && pair.After != "" {
 			renamed[pair.Before] = pair.After

@@ -183,9 +183,9 @@ func summary(c *Change) string {
 	shown := c.Shown()
 	switch {
 	case c.Kind == NotRun && c.After == nil:
-		return "cells that were judged before are absent"
+		return "cells that were tested before are absent"
 	case c.Kind == NotRun:
-		return fmt.Sprintf("cells that were judged before are now %s", c.After.Outcome)
+		return fmt.Sprintf("cells that were tested before are now %s", c.After.Outcome)
 	case shown.Outcome == results.Unsupported:
 		return fmt.Sprintf("%s's %s is now unsupported", shown.Engine, shown.Operation)
 	}
@@ -212,14 +212,14 @@ func (t *tally) finish(after *results.Results) *Diff {
 			cmp.Compare(a.Mix, b.Mix),
 		)
 	})
-	t.Gaps, t.AfterStarted = append(t.Gaps, after.Gaps...), after.Run.Started
+	t.Gaps, t.AfterStarted, t.AfterIcetrial = append(t.Gaps, after.Gaps...), after.Run.Started, after.Run.Icetrial
 	if t.Compared == 0 {
-		t.Gaps = append(t.Gaps, "No cell was put to the test on both sides.")
+		t.Gaps = append(t.Gaps, "No cell was tested on both sides.")
 	} else {
 		t.Gaps = append(t.Gaps, t.nothingPassed()...)
 	}
 	if n := t.unanswered[NotRun]; n > 0 {
-		t.Gaps = append(t.Gaps, fmt.Sprintf("Cells that were judged before and are not now: %d.", n))
+		t.Gaps = append(t.Gaps, fmt.Sprintf("Cells that were tested before and are not now: %d.", n))
 	}
 	if n := t.unanswered[Appeared]; n > 0 {
 		t.Gaps = append(t.Gaps, fmt.Sprintf("Failing cells with no earlier result to compare with: %d.", n))
