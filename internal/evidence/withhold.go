@@ -89,7 +89,7 @@ func withholdEvent(e *history.Event, valueless bool, isName func(string) bool) {
 	}
 	for _, call := range callsOf(e) {
 		if call.Failure != nil {
-			call.Failure.Message = ""
+			call.Failure.Message, call.Request = "", ""
 		}
 		if !valueless && !slices.Contains(valueFree, table.OpKind(e.Operation)) {
 			call.Statement = template(call.Statement, isName)

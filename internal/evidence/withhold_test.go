@@ -19,7 +19,9 @@ func TestWithholdingLeavesNoValueAndTheSameOutcomes(t *testing.T) {
 	rows := []table.Row{{table.Text(secret)}}
 	failedRead := func(kind history.FailureKind, message string) *history.Read {
 		return &history.Read{
-			Rows: history.Answer{Call: history.Call{Failure: &history.Failure{Kind: kind, Message: message}}},
+			Rows: history.Answer{Call: history.Call{
+				Failure: &history.Failure{Kind: kind, Message: message}, Request: message,
+			}},
 		}
 	}
 	h := &history.History{Header: history.Header{Salt: secret}, Events: map[int]*history.Event{

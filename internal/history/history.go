@@ -179,6 +179,8 @@ func (e *Event) BeyondAdapter() bool {
 type Call struct {
 	Statement string   `json:"statement,omitempty"`
 	Failure   *Failure `json:"failure,omitempty"`
+	// Request is the operation or query as JSON. It is kept only if the engine ended before it gave its statement.
+	Request string `json:"request,omitempty"`
 }
 
 // Write is a change, and the table afterwards.

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -92,6 +93,15 @@ var storeTrouble = regexp.MustCompile(
 // outOfRoom finds the ways in which engines and the store say that memory or disk has run out.
 var outOfRoom = regexp.MustCompile(`(?i)out.?of.?memory|MemoryError|memory.limit|not enough memory|cannot allocate|` +
 	`unable to acquire.*memory|insufficient.resources|maxResultSize|broadcastTimeout|no space left|StorageFull`)
+
+// keepRequest records what a crashed engine was asked. An adapter gives its statement only with its answer.
+func (r *Runner) keepRequest(call *history.Call, request any) {
+	crashed := call.Failure != nil && (call.Failure.Kind == history.Died || call.Failure.Kind == history.TimedOut)
+	if crashed && call.Statement == "" {
+		data, _ := json.Marshal(request) // plain data
+		call.Request = clip(r.Redact(string(data)), maxStatement)
+	}
+}
 
 // call sends one statement and classifies how it ended. When it returns, the
 // engine is no longer working on it, unless the engine is an attached one.

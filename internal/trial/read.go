@@ -215,6 +215,7 @@ func (r *Runner) ask(ctx context.Context, e *engine, t table.Table, q table.Quer
 		}
 		return statement, err
 	})
+	r.keepRequest(&call, q)
 	if call.Failure != nil || ctx.Err() != nil {
 		return call, nil
 	}

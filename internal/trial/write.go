@@ -185,6 +185,7 @@ func (r *Runner) send(ctx context.Context, a *attempt, limit time.Duration) erro
 	a.event.Write.Call = r.call(ctx, a.engine, t.Name, limit, func(ctx context.Context) (string, error) {
 		return a.engine.Engine.Write(ctx, t, op)
 	})
+	r.keepRequest(&a.event.Write.Call, op)
 	return nil
 }
 
