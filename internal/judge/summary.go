@@ -92,9 +92,9 @@ func effect(cell *results.Cell) string {
 	case results.BrokenRule:
 		return "broke " + strings.Join(cell.Rules, ", ")
 	case results.TimedOut:
-		return "passed its time limit"
+		return "timed out"
 	case results.Died:
-		return "ended with the engine dead"
+		return "crashed"
 	}
 	return "was refused"
 }

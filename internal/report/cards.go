@@ -59,7 +59,7 @@ type Work struct {
 	Lesser []string
 	// Special counts the errors in special cases.
 	Special int
-	// Lacks names the operations of this kind that the engine cannot say.
+	// Lacks names the operations of this kind that the engine does not offer.
 	Lacks []string
 }
 
@@ -67,9 +67,9 @@ type Work struct {
 type Fault struct {
 	results.Fault
 	// Finding is nil for a known fault that this run did not meet.
-	Finding      *results.Finding
-	OnV2, Remedy string
-	Age          Age
+	Finding *results.Finding
+	OnV2    string
+	Age     Age
 }
 
 // Harm says what the fault does.
@@ -95,7 +95,11 @@ func Cards(r *results.Results) (cards []Card) {
 
 func faultsOf(r *results.Results, engine string) (all []Fault) {
 	for _, listed := range r.Faults {
-		if listed.Engine == engine {
+		switch {
+		case listed.Engine != engine:
+		case listed.OnV2:
+			all = append(all, Fault{Fault: listed, OnV2: "listed as failing on v2 too", Age: OnV2Too})
+		default:
 			all = append(all, Fault{Fault: listed, OnV2: "not tried in this run", Age: Uncompared})
 		}
 	}
@@ -125,10 +129,9 @@ func faultsOf(r *results.Results, engine string) (all []Fault) {
 		if finding.Outcome.Silent() && !all[at].Outcome.Silent() {
 			all[at].Outcome = finding.Outcome
 		}
-		for _, remedy := range finding.Remedies {
-			if remedy.Helps {
-				all[at].Remedy = strings.TrimSpace(all[at].Remedy + " " + remedy.Advice)
-			}
+		// What this run measured outranks what is listed.
+		if len(finding.Remedies) > 0 {
+			all[at].Remedy = helpful(finding.Remedies)
 		}
 	}
 	order := func(f Fault) []int {
@@ -136,6 +139,24 @@ func faultsOf(r *results.Results, engine string) (all []Fault) {
 	}
 	slices.SortStableFunc(all, func(a, b Fault) int { return slices.Compare(order(a), order(b)) })
 	return all
+}
+
+func helpful(remedies []results.MeasuredRemedy) string {
+	var advice []string
+	for _, remedy := range remedies {
+		if remedy.Helps {
+			advice = append(advice, remedy.Advice)
+		}
+	}
+	return strings.Join(advice, " ")
+}
+
+// Behind returns the faults that decide the rating of some work, those that the upgrade brings first.
+func (c Card) Behind(w Work) (faults []Fault) {
+	for _, id := range slices.Concat(w.Faults[NewOnV3], w.Lesser, w.Faults[Uncompared], w.Faults[OnV2Too]) {
+		faults = append(faults, c.Faults[slices.IndexFunc(c.Faults, func(f Fault) bool { return f.ID == id })])
+	}
+	return faults
 }
 
 func (c Card) rate(r *results.Results, kind string) Work {
@@ -206,28 +227,12 @@ func (w Work) Brief() string {
 	return string(w.Rating)
 }
 
-// Why names the faults behind a bad rating, those that the upgrade brings first, or else what a safe one leaves out.
-func (w Work) Why() string {
-	if w.Rating == Safe && w.Special > 0 {
-		return "but for errors in " + prose.Count(w.Special, "special case")
+// Exceptions says what a safe rating leaves out.
+func (w Work) Exceptions() string {
+	if w.Rating != Safe || w.Special == 0 {
+		return ""
 	}
-	var parts []string
-	list := func(label string, ids []string) {
-		const shown = 2
-		if len(ids) > shown+1 {
-			parts = append(
-				parts,
-				fmt.Sprintf("%s: %s and %d more", label, strings.Join(ids[:shown], ", "), len(ids)-shown),
-			)
-		} else if len(ids) > 0 {
-			parts = append(parts, label+": "+strings.Join(ids, ", "))
-		}
-	}
-	for _, age := range ages {
-		list(string(age), w.Faults[age])
-	}
-	list("also new on v3", w.Lesser)
-	return strings.Join(parts, "; ")
+	return "except for errors in " + prose.Count(w.Special, "special case")
 }
 
 // Count says how many faults the engine has, and how many of them are silent.
@@ -237,6 +242,5 @@ func (c Card) Count() string {
 }
 
 // Ordinary says what the ratings are of.
-const Ordinary = "The ratings are for work on v3, where unsafe means wrong or lost rows with no error. " +
-	"A fault that is on v2 too is one that you have today. A special case takes a certain column type or value, " +
-	"an uncommon feature such as equality deletes, or one other engine's files; check those against your own tables."
+const Ordinary = "Unsafe means wrong or lost rows with no error. A special case needs a certain column type or value, " +
+	"an uncommon feature, or one other engine's files. The ratings count every known fault, tried in this run or not."

@@ -11,6 +11,14 @@ import (
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
+func why(card Card, w Work) string {
+	var faults []string
+	for _, f := range card.Behind(w) {
+		faults = append(faults, string(f.Age)+": "+f.ID)
+	}
+	return strings.Join(faults, "; ")
+}
+
 func TestACardRatesOrdinaryWorkByFaults(t *testing.T) {
 	cell := func(operation string, outcome results.Outcome) results.Cell {
 		return results.Cell{
@@ -38,8 +46,9 @@ func TestACardRatesOrdinaryWorkByFaults(t *testing.T) {
 		Findings: []results.Finding{{ID: "e:uuid", Engine: "e@1", Known: "uuid", Outcome: results.Wrong}},
 	}
 	ratings := func() (text string) {
-		for _, w := range Cards(r)[0].Work {
-			text += fmt.Sprintf("%s(%s) ", w.Rating, w.Why())
+		card := Cards(r)[0]
+		for _, w := range card.Work {
+			text += fmt.Sprintf("%s(%s) ", w.Rating, why(card, w))
 		}
 		return text
 	}
@@ -101,9 +110,25 @@ func TestSilentLossIsNeverSafeAndV2IsToldApart(t *testing.T) {
 				}
 			}
 			deletes := w.Kind == vocab.KindOfWork("delete") && (card.Name == "spark" || card.Name == "trino")
-			if deletes && !strings.Contains(w.Why(), "new on v3: retry-renumbers-rows; on v2 too: ") {
-				t.Errorf("%s's deletes are %s: %s", card.ID, w.Rating, w.Why())
+			if deletes && !strings.Contains(why(card, w), "new on v3: retry-renumbers-rows; on v2 too: ") {
+				t.Errorf("%s's deletes are %s: %s", card.ID, w.Rating, why(card, w))
 			}
 		}
+	}
+}
+
+func TestARemedyIsListedUnlessTheRunFoundItUseless(t *testing.T) {
+	r := &results.Results{
+		Engines:  []history.Engine{{ID: "e@1"}},
+		Cells:    []results.Cell{{ID: "c"}},
+		Faults:   []results.Fault{{Engine: "e@1", ID: "f", Remedy: "Compact first."}},
+		Findings: []results.Finding{{ID: "e:f", Engine: "e@1", Known: "f", Example: "c"}},
+	}
+	for _, want := range []string{"Compact first.", ""} {
+		told := slices.Contains(Facts(r, r.Findings[0]), Fact{"remedy", "Compact first."})
+		if got := Cards(r)[0].Faults[0].Remedy; got != want || told != (want != "") {
+			t.Errorf("the card has %q, and want %q; the finding gives it: %t", got, want, told)
+		}
+		r.Findings[0].Remedies = []results.MeasuredRemedy{{Advice: "Compact first.", Helps: false}}
 	}
 }

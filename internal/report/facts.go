@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -31,7 +32,7 @@ func Facts(r *results.Results, f results.Finding) []Fact {
 		all += "; they break " + strings.Join(s.rules, ", ")
 	}
 	facts = append(facts, Fact{"where", fmt.Sprintf("%s, step %d%s", cell.Scenario, cell.Step, after(r, cell))})
-	facts = append(append(facts, cellFacts(cell)...), Fact{"extent", all})
+	facts = append(append(facts, cellFacts(cell)...), Fact{"seen in", all})
 	if cause := r.Cell(cell.CausedBy); cause != nil {
 		facts = append(
 			facts,
@@ -47,6 +48,14 @@ func Facts(r *results.Results, f results.Finding) []Fact {
 			label = "no remedy"
 		}
 		facts = append(facts, Fact{label, fmt.Sprintf("%s (measured by %s)", remedy.Advice, remedy.Scenario)})
+	}
+	listed := slices.IndexFunc(r.Faults, func(k results.Fault) bool { return k.Engine == f.Engine && k.ID == f.Known })
+	if listed >= 0 {
+		fault := r.Faults[listed]
+		if len(f.Remedies) == 0 {
+			facts = append(facts, Fact{"remedy", fault.Remedy})
+		}
+		facts = append(facts, Fact{"fixed in", fault.FixedIn})
 	}
 	facts = append(facts, Fact{"repeat", f.Repeat})
 	return withText(facts)
@@ -72,14 +81,14 @@ func cellFacts(cell *results.Cell) []Fact {
 	}
 }
 
-// StaleLines words the known failures that no longer happen.
+// StaleLines words the known faults that no longer happen.
 func StaleLines(r *results.Results) []string {
 	var lines []string
 	for _, stale := range r.Stale {
 		lines = append(
 			lines,
 			fmt.Sprintf(
-				"%s no longer shows the known failure %s in %s; update its known.yaml.",
+				"%s no longer shows the known fault %s in %s; update its known.yaml.",
 				stale.Engine,
 				stale.Known,
 				stale.Cell,
@@ -121,7 +130,7 @@ func Readers(saw map[string]string) string {
 	var parts []string
 	for _, kind := range [][2]string{
 		{results.SeesDamage, "the damage shows in"}, {results.SeesError, "reading fails in"},
-		{results.SeesOther, "yet other rows show in"}, {results.SeesIntended, "it stays hidden in"},
+		{results.SeesOther, "different wrong rows show in"}, {results.SeesIntended, "it stays hidden in"},
 	} {
 		engines := slices.DeleteFunc(
 			slices.Sorted(maps.Keys(saw)),
@@ -159,7 +168,7 @@ func extent(f results.Finding) string {
 		text += ", causing " + prose.Count(f.Followers, "more failure")
 	}
 	if f.Flaky {
-		text += "; flaky: a second try came out otherwise"
+		text += "; flaky: a second try gave another result"
 	}
 	return text
 }
@@ -182,19 +191,19 @@ func Conclusion(r *results.Results) string {
 	case unknown > 0:
 		headline = "FAILED: " + prose.Count(unknown, "new finding")
 	case len(r.Stale) > 0:
-		headline = "FAILED: " + prose.Count(len(r.Stale), "stale known failure")
+		headline = "FAILED: " + prose.Count(len(r.Stale), "known fault") + " no longer seen"
 	case r.Status == results.StatusFindings:
-		headline = "FAILED: --strict excuses no known failure"
+		headline = "FAILED: --strict counts known faults too"
 	case r.Status == results.StatusCannotSay:
 		headline = "COULD NOT TELL: " + prose.Count(len(r.Gaps), "gap") + " in the run"
 	default:
 		headline = "PASSED: nothing new"
 	}
 	text := fmt.Sprintf(
-		"%s. %s and %s showed.",
+		"%s. The run hit %s and %s.",
 		headline,
 		prose.Count(silent, "known silent fault"),
-		prose.Count(loud, "other known failure"),
+		prose.Count(loud, "other known fault"),
 	)
 	if silent > 0 && r.Status == results.StatusOK {
 		text += " A pass does not mean that the upgrade is safe."
@@ -226,4 +235,12 @@ func OutcomeCounts(r *results.Results) string {
 		return "none ran"
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Sent returns what an engine was asked in one call: its statement, or the request that it died on.
+func Sent(call history.Call) string {
+	if call.Request == "" {
+		return call.Statement
+	}
+	return "-- The engine ended before it reported its statement. This is the request that it was given:\n" + call.Request
 }

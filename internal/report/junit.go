@@ -58,7 +58,10 @@ func JUnit(w io.Writer, r *results.Results) error {
 	const whole = "(run)"
 	stale, gaps := junitCase{Name: "known failures still happen"}, junitCase{Name: "nothing is left untold"}
 	if len(r.Stale) > 0 {
-		stale.Failure = &junitNote{prose.Count(len(r.Stale), "stale known failure"), strings.Join(StaleLines(r), "\n")}
+		stale.Failure = &junitNote{
+			prose.Count(len(r.Stale), "known fault") + " no longer seen",
+			strings.Join(StaleLines(r), "\n"),
+		}
 	}
 	if len(r.Gaps) > 0 {
 		gaps.Error = &junitNote{prose.Count(len(r.Gaps), "gap"), strings.Join(r.Gaps, "\n")}

@@ -73,13 +73,12 @@ func NewMatrix(r *results.Results) *Matrix {
 			continue
 		}
 		pair := m.At(cell.Capability, cell.Engine)
-		if cell.FormatVersion < 3 && cell.Operation != "upgrade" {
-			pair.V2.add(cell, cell.Outcome)
-			continue
+		v2, v3 := ByFormatVersion(cell)
+		if v2 != "" {
+			pair.V2.add(cell, v2)
 		}
-		pair.V3.add(cell, cell.Outcome)
-		if cell.OnV2.Judged() && cell.Capability != vocab.ReadUpgraded {
-			pair.V2.add(cell, cell.OnV2)
+		if v3 != "" {
+			pair.V3.add(cell, v3)
 		}
 	}
 	m.Capabilities = slices.DeleteFunc(
@@ -87,6 +86,20 @@ func NewMatrix(r *results.Results) *Matrix {
 		func(c string) bool { return m.Tallies[c] == nil },
 	)
 	return m
+}
+
+// ByFormatVersion returns what a cell says of v2 and of v3, where it says anything. An upgrade counts on v3, and the
+// control of a v3 step on v2. A step that never ran has no version.
+func ByFormatVersion(cell *results.Cell) (v2, v3 results.Outcome) {
+	switch {
+	case cell.FormatVersion == 0:
+		return "", ""
+	case cell.FormatVersion < 3 && cell.Operation != "upgrade":
+		return cell.Outcome, ""
+	case cell.OnV2.Judged() && cell.Capability != vocab.ReadUpgraded:
+		return cell.OnV2, cell.Outcome
+	}
+	return "", cell.Outcome
 }
 
 // At returns the tallies of one capability and engine.

@@ -181,17 +181,48 @@ func (b *Browser) devTools(command string, params object) any {
 	return b.post("/goog/cdp/execute", object{"cmd": command, "params": params})
 }
 
-// FitsAPhone fails if a narrow screen would have to scroll the whole page sideways.
-func (b *Browser) FitsAPhone() {
-	b.T.Helper()
+func (b *Browser) atWidth(width int, look func()) {
 	b.devTools(
 		"Emulation.setDeviceMetricsOverride",
-		object{"width": 380, "height": 800, "deviceScaleFactor": 1, "mobile": false},
+		object{"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false},
 	)
-	if width := b.Eval("document.documentElement.scrollWidth").(float64); width > 380 {
-		b.T.Errorf("the page is %v pixels wide on a screen of 380", width)
-	}
-	b.devTools("Emulation.clearDeviceMetricsOverride", object{})
+	defer b.devTools("Emulation.clearDeviceMetricsOverride", object{})
+	look()
+}
+
+// OnAPhone looks at the page on a narrow screen, and fails if the whole of it must be scrolled sideways.
+func (b *Browser) OnAPhone(look func()) {
+	b.T.Helper()
+	const phone = 380
+	b.atWidth(phone, func() {
+		if width := b.Eval("document.documentElement.scrollWidth").(float64); width > phone {
+			b.T.Errorf("the page is %v pixels wide on a screen of %d", width, phone)
+		}
+		look()
+	})
+}
+
+// FitsAPhone only checks the page's width.
+func (b *Browser) FitsAPhone() {
+	b.T.Helper()
+	b.OnAPhone(func() {})
+}
+
+// AsPrinted looks at the page with the styles for print, at the width of A4 within its margins.
+func (b *Browser) AsPrinted(look func()) {
+	b.devTools("Emulation.setEmulatedMedia", object{"media": "print"})
+	defer b.devTools("Emulation.setEmulatedMedia", object{"media": ""})
+	b.atWidth(688, look)
+}
+
+// OnScreen waits until the first such element is wholly in view, with no scrolling.
+func (b *Browser) OnScreen(selector string) {
+	b.T.Helper()
+	b.Until(
+		`(box => box?.width && box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth)(
+		document.querySelector(arguments[0])?.getBoundingClientRect())`,
+		selector,
+	)
 }
 
 // BusySeconds returns the processor time of the page's main thread, which other work on the machine hardly changes.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/report"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
@@ -69,7 +70,7 @@ func (f fileNumbers) event(e *history.Event) eventData {
 		}
 	}
 	if w := e.Write; w != nil {
-		data.Statement, data.Columns, data.Files = w.Statement, w.Columns, f.layout(w.Layout)
+		data.Statement, data.Columns, data.Files = report.Sent(w.Call), w.Columns, f.layout(w.Layout)
 		count("files", w.Files)
 		// A race allows several models; the one that the files match is the one that was judged.
 		for i := range w.Model {
@@ -89,7 +90,10 @@ func (f fileNumbers) event(e *history.Event) eventData {
 		}
 	}
 	if r := e.Read; r != nil {
-		data.Statement, data.Columns = r.Rows.Statement, r.Columns
+		data.Statement, data.Columns = report.Sent(r.Rows.Call), r.Columns
+		if r.Rows.Failure == nil && r.Count.Failure != nil {
+			data.Statement += "\n" + report.Sent(r.Count.Call)
+		}
 		count("model", r.Model)
 		count("files", r.Files)
 		count("engine", r.Rows.Witness)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/icetrial/icetrial/internal/history"
@@ -39,6 +40,9 @@ type cellData struct {
 	ID       string      `json:"id,omitempty"`
 	Scenario string      `json:"scenario,omitempty"`
 	Roles    vocab.Roles `json:"roles,omitempty"`
+	// V2 and V3 are what it counts as on each side of the matrix.
+	V2 results.Outcome `json:"v2,omitempty"`
+	V3 results.Outcome `json:"v3,omitempty"`
 	// After is the engine that wrote last, for the cells that the grid counts.
 	After   string `json:"after,omitempty"`
 	Summary string `json:"summary,omitempty"`
@@ -64,6 +68,7 @@ func (e *explorer) add(side string, r *results.Results, h *history.History, only
 		repeats := map[string]int{}
 		for i := range cells {
 			cell := cellData{Cell: &cells[i], After: earlier[i], Control: report.OnV2(&cells[i])}
+			cell.V2, cell.V3 = report.ByFormatVersion(cell.Cell)
 			// A rehearsal's scenarios are made for its tables, so no command runs one alone.
 			if repeats[cell.Engine] == 0 && r.Run.Profile != results.RehearsalProfile {
 				c.Repeats = append(c.Repeats, judge.Repeat(r, cell.Cell, cells))
@@ -91,7 +96,11 @@ func (e explorer) Cases() (string, error) {
 			"about":    e.about,
 			"marks":    marks,
 			"outcomes": results.Outcomes,
-			"terms":    labelIDs(),
+			"judged": slices.DeleteFunc(
+				slices.Clone(results.Outcomes),
+				func(o results.Outcome) bool { return !o.Judged() },
+			),
+			"terms": labelIDs(),
 		},
 	)
 }

@@ -12,23 +12,16 @@ import (
 type term struct{ Word, Meaning string }
 
 var terms = []term{
-	{"Scenario", "A list of steps on one table, with roles in place of engines."},
+	{"Scenario", "A list of steps to try on one table. It names roles, such as writer, in place of engines."},
 	{"Case", "A scenario with an engine in each role."},
-	{"Role", "A name for whichever engine takes some steps. A write with no role is set-up."},
 	{"Cell", "One engine doing one step of one case."},
 	{"Finding", "The failing cells of a run that have one cause."},
-	{"Fault", "A defect of an engine. A known one has been confirmed without icetrial."},
-	{"Trigger", "What it takes for a fault to show."},
-	{"Remedy", "A way around a fault, which a scenario has measured."},
-	{"Silent", "Said of harm that no error tells of."},
-	{"v2 control", "A failing step, replayed on a table that stays at v2, to tell whether the upgrade is the cause."},
-	{"Second try", "A new failure, replayed on a fresh table. If it comes out otherwise, it is flaky."},
-	{"Rule", "One demand of the Iceberg format."},
 	{
-		"Fork",
-		"A new table over the same files, which lets cases share their earlier steps. So the table's name changes.",
+		"Fault",
+		"A bug or a missing feature of an engine. A known one is listed with icetrial, and a silent one raises no error.",
 	},
-	{"Capability", "What a cell asks of an engine, such as reading a table that has deletes."},
+	{"Remedy", "A way around a fault that has been tested."},
+	{"v2 control", "The same steps on a table that stays at v2, which shows whether the upgrade is the cause."},
 }
 
 // ID is the term's place in the page.
@@ -52,15 +45,12 @@ func termLink(word string, label ...string) (template.HTML, error) {
 
 // labelTerms gives the word behind each label of a fact.
 var labelTerms = map[string]string{
-	"on v2":      "v2 control",
-	"rules":      "Rule",
-	"remedy":     "Remedy",
-	"no remedy":  "Remedy",
-	"extent":     "Cell",
-	"where":      "Scenario",
-	"second try": "Second try",
-	"known as":   "Fault",
-	"forked":     "Fork",
+	"on v2":     "v2 control",
+	"remedy":    "Remedy",
+	"no remedy": "Remedy",
+	"seen in":   "Cell",
+	"where":     "Scenario",
+	"known as":  "Fault",
 }
 
 func labelLink(label string) (template.HTML, error) {

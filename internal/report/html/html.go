@@ -20,6 +20,7 @@ import (
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/report"
 	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 //go:embed assets
@@ -59,6 +60,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"mark":       func(o results.Outcome) string { return marks[o] },
 		"outcomes":   func() []results.Outcome { return results.Outcomes },
 		"meaning":    func(o results.Outcome) string { return meanings[o] },
+		"work":       func() []string { return vocab.KindsOfWork },
 		"count":      prose.Count[int],
 		"join":       strings.Join,
 		"link":       link,
@@ -75,23 +77,25 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 var meanings = map[results.Outcome]string{
-	results.Corrupt:       "A write left the table damaged, or not as the engine said.",
-	results.Wrong:         "A read succeeded and gave other rows than the files hold.",
+	results.Corrupt:       "A write damaged the table, or did not do what the engine reported.",
+	results.Wrong:         "A read succeeded and returned rows that differ from those in the files.",
 	results.Nonconforming: "The rows are right, but the files break a rule of the format.",
-	results.Crashed:       "The engine died or passed its time limit.",
+	results.Crashed:       "The engine died or timed out.",
 	results.Refused:       "The engine raised an error, and the table is unchanged.",
-	results.Inconclusive:  "A fault of the harness, or an outage. Never a pass.",
-	results.NotExercised:  "The step did not meet what it was meant to test.",
+	results.Inconclusive:  "icetrial itself failed, or a service was down. Never a pass.",
+	results.NotExercised:  "The table was not in the state that the step is meant to test.",
 	results.Blocked:       "An earlier write in the case failed.",
-	results.Unsupported:   "The engine, or icetrial's adapter for it, has no way to say this.",
-	results.OK:            "As it should be.",
+	results.Unsupported:   "The engine, or icetrial's adapter for it, does not offer this.",
+	results.OK:            "The result is right.",
 }
 
-// link returns the fragment that opens a view, from keys and values in turn.
+// link returns the fragment that opens a view, from keys and values in turn. It leaves out a value that is false.
 func link(pairs ...any) template.URL {
 	values := url.Values{}
 	for i := 0; i+1 < len(pairs); i += 2 {
-		values.Set(fmt.Sprint(pairs[i]), fmt.Sprint(pairs[i+1]))
+		if pairs[i+1] != false {
+			values.Set(fmt.Sprint(pairs[i]), fmt.Sprint(pairs[i+1]))
+		}
 	}
 	return template.URL("#" + values.Encode())
 }

@@ -37,7 +37,7 @@ func TestInChromium(t *testing.T) {
 		b.Click(".finding:not([hidden]) summary")
 		b.Click(".finding:not([hidden]) .button")
 		b.Sees(".chosen .rows tr", "deleted, and back11Oslo")
-		b.Sees(".chosen pre", `WHERE "id" = 2`)
+		b.Sees(".chosen .statement", `WHERE "id" = 2`)
 		b.Sees(".chosen svg", "vector lost")
 		b.Sees(".chosen svg", "Puffin file 1, shared")
 		b.FitsAPhone()
@@ -62,17 +62,51 @@ func TestInChromium(t *testing.T) {
 		b.Sees("h2", "no such cell")
 	})
 
-	b.Run("the first screen rates each engine", func(b *browsertest.Browser) {
+	b.Run("the first screen rates each engine, and starts the findings", func(b *browsertest.Browser) {
 		b.Open(plain["run"])
-		b.Until(
-			`all(".card").length === arguments[0] && all(".card h3").every(h => h.getBoundingClientRect().bottom < innerHeight)`,
-			len(r.Engines),
-		)
-		b.Until(
-			`/duckdb.*deletes and updatesunsafe .worse on v3. new on v3: duckdb:corrupt/s.test(all(".card").find(c => /duckdb/.test(c.textContent)).textContent)`,
-		)
+		b.OnScreen(".ratings")
+		b.OnScreen(".finding")
+		b.Click(".ratings tr:nth-child(3) td:nth-child(4) .unsafe")
+		b.Sees(":focus .card li", "duckdb:corrupt")
 		b.Click("#faults a.term")
-		b.Until(`Math.abs(byId("term-fault").getBoundingClientRect().top - innerHeight / 2) <= innerHeight / 2`)
+		b.OnScreen("#term-fault")
+		b.AsPrinted(func() { b.Until(`document.documentElement.scrollWidth <= innerWidth`) })
+	})
+
+	b.Run("each count is the length of its list", func(b *browsertest.Browser) {
+		b.Open(plain["run"])
+		counts := b.Eval(`all(".grid td a:has(small)").map(a => [a.hash, a.querySelector("small").textContent])`).([]any)
+		if len(counts) < 5 {
+			b.T.Fatalf("the matrices have only the counts %v", counts)
+		}
+		for _, count := range counts {
+			b.Eval(`location.hash = arguments[0]`, count.([]any)[0])
+			b.Until(
+				`filtered.cells === location.hash && (rows => rows.filter(o => o.textContent === rows[0].textContent)
+				.length + " of " + rows.length)(all("#cell-list tbody .outcome")) === arguments[0]`,
+				count.([]any)[1],
+			)
+		}
+	})
+
+	b.Run("a link works twice and takes the focus along, and Esc keeps the filters", func(b *browsertest.Browser) {
+		b.Open(plain["run"])
+		b.Press("/brought back" + browsertest.Escape)
+		for range 2 {
+			b.Click("nav a[href$=matrix]")
+			b.OnScreen("#matrix:focus h2")
+			b.Eval("scrollTo(0, 0)")
+		}
+		b.Click("nav a[href*=cells]")
+		b.Sees("#cell-list tbody tr", "corrupt")
+		b.Press("/dv-kept")
+		b.Until(`all("#cell-list tbody tr").length < 10`)
+		b.Click("#cell-list tbody a")
+		b.Sees(".chosen", "dv-kept")
+		b.Press(browsertest.Escape)
+		b.Until(`document.body.dataset.view === "cells" && address().get("cells") === "dv-kept"`)
+		b.Press(browsertest.Escape)
+		b.Until(shownFindings + ".length === 2")
 	})
 
 	b.Run("the cells tell v2 from v3, and Back keeps the reader's place", func(b *browsertest.Browser) {
@@ -82,6 +116,8 @@ func TestInChromium(t *testing.T) {
 		b.Visit(address + "#cells=dv-kept&version=2")
 		b.Sees("#cell-list tbody tr", "the v2 control of delete")
 		b.Until(`all("#cell-list tbody tr").every(row => !/corrupt/.test(row.textContent))`)
+		b.Visit(address + "#cells=&version=2&outcome=blocked")
+		b.Until(`/^0 cells/.test(byId("cell-list").textContent)`)
 		b.Visit(address + "#cells=")
 		b.Sees("#cell-list tbody tr", "corrupt")
 		b.Click("#cell-list tbody tr:nth-child(60) a")
@@ -93,7 +129,9 @@ func TestInChromium(t *testing.T) {
 	b.Run("a timeline says what it is, and how to repeat it", func(b *browsertest.Browser) {
 		b.Visit(b.Open(plain["run"]) + siblingVector)
 		b.Sees(".chosen .rows thead", "column 2")
-		b.Sees(".fork", "forked")
+		b.Sees(".fork", "a new name")
+		b.OnScreen("#case button")
+		b.OnAPhone(func() { b.Eval("show(true)"); b.OnScreen("#case button") })
 		b.Sees("#repeat", "icetrial run --scenario shared-puffin-delete")
 		b.Until(`document.title.startsWith("icetrial: corrupt") && byId("self").hash === location.hash`)
 		b.Click("#case .actions button")

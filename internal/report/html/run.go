@@ -40,12 +40,13 @@ func Run(w io.Writer, r *results.Results, h *history.History) error {
 		Results: r, Answer: newAnswer(r.Status, report.Conclusion(r)), Stale: report.StaleLines(r),
 		Cards: report.Cards(r), Matrix: report.NewMatrix(r), Grid: report.NewGrid(r),
 		Groups: []findingGroup{
+			{Title: "New", Lead: "No known fault explains these."},
 			{Title: "Silent harm", Lead: "The table or the answer is wrong, and no error says so."},
 			{
 				Title: "Broken rules",
 				Lead:  "The rows are right today, but another engine may reject or misread the files.",
 			},
-			{Title: "Loud failures", Lead: "The engine raised an error or died."},
+			{Title: "Errors", Lead: "The engine raised an error or died."},
 		},
 	}
 	for _, f := range r.Findings {
@@ -54,12 +55,14 @@ func Run(w io.Writer, r *results.Results, h *history.History) error {
 			Title:   report.Title(r, f),
 			AllOnV2: report.OnV2Of(r, f),
 			Facts:   report.Facts(r, f),
-		}, 2
+		}, 3
 		switch {
-		case f.Outcome.Silent():
+		case f.Known == "":
 			group = 0
-		case f.Outcome == results.Nonconforming:
+		case f.Outcome.Silent():
 			group = 1
+		case f.Outcome == results.Nonconforming:
+			group = 2
 		}
 		if h != nil {
 			view.Script = report.ScriptName(f)
@@ -67,7 +70,7 @@ func Run(w io.Writer, r *results.Results, h *history.History) error {
 		p.Groups[group].Findings = append(p.Groups[group].Findings, view)
 	}
 	// A pass with known silent faults must not look like an all-clear.
-	if p.Answer.Tone == "good" && len(p.Groups[0].Findings) > 0 {
+	if p.Answer.Tone == "good" && len(p.Groups[1].Findings) > 0 {
 		p.Answer.Tone = "mixed"
 	}
 	p.Groups = slices.DeleteFunc(p.Groups, func(g findingGroup) bool { return len(g.Findings) == 0 })

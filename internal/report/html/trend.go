@@ -13,7 +13,7 @@ func Trend(w io.Writer, t *trend.Trend) error {
 	switch {
 	case t.InLast(trend.Appeared) > 0:
 		a.Tone = "bad"
-	case t.InLast(trend.Untested) > 0 || len(t.Skipped) > 0 || t.Runs[len(t.Runs)-1].Gaps > 0:
+	case t.InLast(trend.FirstTested) > 0 || t.InLast(trend.Untested) > 0 || len(t.Skipped) > 0 || t.Runs[len(t.Runs)-1].Gaps > 0:
 		a.Tone = "unsure"
 	case t.InLast(trend.Present) > 0:
 		a.Tone = "mixed"

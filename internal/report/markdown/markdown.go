@@ -49,7 +49,7 @@ func (m *document) facts(heading string, facts []report.Fact) {
 	var items strings.Builder
 	for _, fact := range facts {
 		text := prose.Code(fact.Text)
-		if slices.Contains([]string{"on v2", "extent", "mix", "readers", "about"}, fact.Label) {
+		if slices.Contains([]string{"on v2", "seen in", "mix", "readers", "about"}, fact.Label) {
 			text = prose.Escape(fact.Text)
 		}
 		fmt.Fprintf(&items, "- %s: %s\n", fact.Label, text)
@@ -82,12 +82,13 @@ func Run(r *results.Results) string {
 	)
 	m.list("What this run could not tell", r.Gaps)
 	m.list("What gets worse on v3", r.GetsWorse)
-	m.list("Known failures that no longer happen", report.StaleLines(r))
-	m.block("### Is my engine safe on v3?\n\n%s", cardTable(report.Cards(r)))
+	m.list("Known faults that no longer happen", report.StaleLines(r))
+	cards := report.Cards(r)
+	m.block("### Is my engine safe on v3?\n\n%s\n%s", cardTable(cards), ordinaryHarm(cards))
 	m.block("### Cells on v3\n\n%s", matrixTable(report.NewMatrix(r)))
 	// A new finding comes first here, since it is the reason that a job failed.
 	for _, known := range []bool{false, true} {
-		title := map[bool]string{false: "### New findings\n\n", true: "### Known failures\n\n"}[known]
+		title := map[bool]string{false: "### New findings\n\n", true: "### Known faults\n\n"}[known]
 		for _, f := range r.Findings {
 			if (f.Known != "") == known {
 				m.facts(
@@ -99,6 +100,18 @@ func Run(r *results.Results) string {
 		}
 	}
 	return m.finish("report.html")
+}
+
+// ordinaryHarm lists the faults that make an engine unsafe on an ordinary table.
+func ordinaryHarm(cards []report.Card) (items string) {
+	for _, card := range cards {
+		for _, f := range card.Faults {
+			if f.Outcome.Silent() && !f.Special {
+				items += fmt.Sprintf("- %s, %s: %s\n", prose.Escape(card.Name), prose.Code(f.ID), prose.Escape(f.About))
+			}
+		}
+	}
+	return items
 }
 
 // matrixTable renders the matrix as a Markdown table, with its legend.
@@ -131,7 +144,7 @@ func matrixTable(m *report.Matrix) string {
 		out.WriteString("\n")
 	}
 	out.WriteString(
-		"\nEach entry is the worst outcome on v3. Bold marks silent harm, 2/9 means that 2 of 9 judged cells had that outcome, and † marks failures on v2.\n",
+		"\nEach entry is the worst outcome on v3. Bold marks silent harm, 2/9 means that 2 of the 9 cells that passed or failed had that outcome, and † marks failures on v2.\n",
 	)
 	return out.String()
 }

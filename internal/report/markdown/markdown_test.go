@@ -146,7 +146,7 @@ func TestMarkdownKeepsItsAnswerWithinTheLimit(t *testing.T) {
 		"| delete |",
 		"### New findings",
 		prose.Escape(fresh.Summary),
-		"### Known failures",
+		"### Known faults",
 		"left out to fit",
 	)
 }
@@ -162,7 +162,7 @@ func TestTheCompatibilityTableReplacesOnlyItself(t *testing.T) {
 		return string(renewed), err
 	}
 	once, _ := renew("head\n" + tableStart + "\nstale\n" + tableEnd + "\ntail\n")
-	inOrder(t, once, "head\n", "| trino 483 | safe | safe | safe | **unsafe**", "| duckdb ", "\ntail\n")
+	inOrder(t, once, "head\n", "| trino 483 | safe | safe | safe | **unsafe (worse on v3)**", "| duckdb ", "\ntail\n")
 	if twice, _ := renew(once); twice != once || strings.Contains(once, "stale") {
 		t.Errorf("it keeps changing:\n%s", twice)
 	}

@@ -25,13 +25,10 @@ func cardTable(cards []report.Card) string {
 	for _, card := range cards {
 		text += "| " + prose.Escape(card.Name+" "+card.Version)
 		for _, work := range card.Work {
-			switch why := prose.Escape(work.Why()); work.Rating {
-			case report.Unsafe:
-				text += " | **unsafe**; " + why
-			case report.Fails, report.Risky:
-				text += " | " + string(work.Rating) + "; " + why
-			default:
-				text += strings.TrimSuffix(" | "+string(work.Rating)+", "+why, ", ")
+			if work.Rating == report.Unsafe {
+				text += " | **" + work.Brief() + "**"
+			} else {
+				text += " | " + work.Brief()
 			}
 		}
 		text += " | " + card.Count() + " |\n"

@@ -109,9 +109,9 @@ func (s *script) step(cell *results.Cell, e *history.Event) {
 	}
 	var statements []string
 	if e.Write != nil {
-		statements = []string{e.Write.Statement}
+		statements = []string{report.Sent(e.Write.Call)}
 	} else if e.Read != nil {
-		statements = []string{e.Read.Rows.Statement, e.Read.Count.Statement}
+		statements = []string{report.Sent(e.Read.Rows.Call), report.Sent(e.Read.Count.Call)}
 	}
 	for _, statement := range slices.Compact(statements) {
 		if statement != "" {
@@ -201,7 +201,7 @@ func (s *script) outcome(cell *results.Cell, e *history.Event) {
 		s.say("The same steps on a table that stays v2: %s.", prose.Escape(report.OnV2(cell)))
 	}
 	if cell.Flaky {
-		s.say("A second try on a fresh table came out otherwise (%s).", cell.Rerun)
+		s.say("A second try on a fresh table gave another result (%s).", cell.Rerun)
 	}
 }
 

@@ -75,7 +75,7 @@ func (t *Terminal) Run(r *results.Results, folder string) error {
 	}
 	for _, line := range report.StaleLines(r) {
 		t.line()
-		t.line(t.paint(results.Refused, "stale"), " ", prose.Plain(line))
+		t.line(t.paint(results.Refused, "fixed?"), " ", prose.Plain(line))
 	}
 	t.cards(report.Cards(r))
 	t.list("What gets worse on v3", r.GetsWorse)

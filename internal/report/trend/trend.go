@@ -5,10 +5,13 @@ import (
 	"cmp"
 	"fmt"
 	"hash/maphash"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/icetrial/icetrial/internal/history"
+	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/report"
 	"github.com/icetrial/icetrial/internal/results"
@@ -21,8 +24,11 @@ type State string
 
 // The states.
 const (
+	// Appeared: it shows in a cell that an earlier run tested without it.
 	Appeared State = "appeared"
-	Present  State = "present"
+	// FirstTested: no earlier run tested any of its cells, so it may be old.
+	FirstTested State = "first-tested"
+	Present     State = "present"
 	// Gone: a cell that showed it has passed.
 	Gone State = "gone"
 	// Untested: it did not show, but none of the cells that showed it passed.
@@ -31,11 +37,13 @@ const (
 
 // Mark is the state's symbol.
 func (s State) Mark() string {
-	return map[State]string{Appeared: "▲", Present: "●", Gone: "✓", Untested: "?"}[s]
+	return map[State]string{Appeared: "▲", FirstTested: "◆", Present: "●", Gone: "✓", Untested: "?"}[s]
 }
 
 // Words says what happened.
-func (s State) Words() string { return cmp.Or(map[State]string{Gone: "went away"}[s], string(s)) }
+func (s State) Words() string {
+	return cmp.Or(map[State]string{Gone: "went away", FirstTested: "first tested"}[s], string(s))
+}
 
 // Run is as much of a run as a trend needs, so that a year of them fits in memory.
 type Run struct {
@@ -51,13 +59,16 @@ type Run struct {
 
 	engines  []history.Engine
 	findings []sighting
-	passed   map[uint64]bool
+	// passed has each cell that passed, as true, or failed.
+	passed map[uint64]bool
 }
 
 // News is a finding that appeared or went away.
 type News struct {
 	State           State
 	Engine, Summary string
+	// Link leads to the example in the run's own page, if there is one.
+	Link string
 }
 
 // sighting is a finding in one run: the cells that show it, and how each fails.
@@ -77,7 +88,15 @@ func Reduce(name string, r *results.Results) Run {
 		names[engine.ID] = engine.Name
 	}
 	for _, f := range r.Findings {
-		if f.Summary = report.Title(r, f); byID[f.ID] == nil {
+		f.Summary = report.Title(r, f)
+		if example := r.Cell(f.Example); f.About == "" && example != nil {
+			// Findings that no one has described can share a title.
+			f.About = strings.TrimSuffix(
+				fmt.Sprintf("%s, step %d: %s", example.Scenario, example.Step, judge.Gist(example.Error)),
+				": ",
+			)
+		}
+		if byID[f.ID] == nil {
 			byID[f.ID] = map[uint64]string{}
 			run.findings = append(run.findings, sighting{f, byID[f.ID]})
 		}
@@ -85,9 +104,10 @@ func Reduce(name string, r *results.Results) Run {
 	for i := range r.Cells {
 		cell := &r.Cells[i]
 		key := maphash.String(seed, diff.Key(cell, names))
-		if cell.Outcome == results.OK {
-			run.passed[key] = true
-		} else if cells := byID[cell.Finding]; cells != nil {
+		if cell.Outcome.Judged() {
+			run.passed[key] = run.passed[key] || cell.Outcome == results.OK
+		}
+		if cells := byID[cell.Finding]; cells != nil {
 			cells[key] = diff.Symptom(cell)
 		}
 	}
@@ -99,6 +119,8 @@ type Track struct {
 	sighting
 	// States has one entry for each run.
 	States []State
+	// Links has, for each run, the address of its example there, or of the run's page.
+	Links []string
 	// FirstSeen is the start of the first run that showed it. It may be older, if that is the first run of all.
 	FirstSeen time.Time
 	OrEarlier bool
@@ -128,7 +150,7 @@ func New(runs []Run, skipped []string) *Trend {
 	}
 	order := func(track *Track) []int {
 		return []int{
-			slices.Index([]State{Appeared, Gone, Untested, Present, ""}, track.States[len(runs)-1]),
+			slices.Index([]State{Appeared, FirstTested, Gone, Untested, Present, ""}, track.States[len(runs)-1]),
 			track.Outcome.Rank(),
 		}
 	}
@@ -139,40 +161,103 @@ func New(runs []Run, skipped []string) *Trend {
 func (t *Trend) follow(i int) {
 	run := &t.Runs[i]
 	for _, f := range run.findings {
-		// A finding's id changes when it becomes a known failure, so its cells speak for it too.
-		tracks := slices.DeleteFunc(
-			slices.Clone(t.Tracks),
-			func(track *Track) bool { return track.ID != f.ID && !track.shares(f) },
-		)
-		if len(tracks) == 0 {
-			tracks = []*Track{{States: make([]State, len(t.Runs)), FirstSeen: run.Started, OrEarlier: i == 0}}
-			t.Tracks = append(t.Tracks, tracks[0])
-		}
-		// With no run before it, the first cannot say what is new.
+		track := t.trackOf(f, i)
 		state := Present
-		if i > 0 && !slices.ContainsFunc(tracks, func(track *Track) bool { return track.open }) {
+		switch testedBefore := slices.ContainsFunc(t.Runs[:i], f.testedIn); {
+		// With no run before it, the first cannot say what is new.
+		case i == 0 || track.open:
+		case testedBefore:
 			state = Appeared
-			run.News = append(run.News, News{Appeared, f.Engine, f.Summary})
+		default:
+			state = FirstTested
 		}
-		for _, track := range tracks[1:] {
-			track.open = false
+		track.sighting, track.States[i], track.Links[i], track.open = f, state, run.linkTo(f.Example), true
+		if state != Present {
+			run.News = append(run.News, News{state, f.Engine, f.Summary, track.Links[i]})
 		}
-		tracks[0].sighting, tracks[0].States[i], tracks[0].open = f, state, true
 	}
 	for _, track := range t.Tracks {
 		if !track.open || track.States[i] != "" {
 			continue
 		}
-		track.States[i] = Untested
+		track.States[i], track.Links[i] = Untested, run.Report
 		if track.passedIn(run) {
 			track.States[i], track.open = Gone, false
 			at := slices.IndexFunc(
 				run.engines,
 				func(e history.Engine) bool { return e.Name == vocab.EngineName(track.Engine) },
 			)
-			run.News = append(run.News, News{Gone, run.engines[max(at, 0)].ID, track.Summary})
+			run.News = append(run.News, News{Gone, run.engines[max(at, 0)].ID, track.Summary, track.Latest()})
 		}
 	}
+}
+
+// trackOf returns the one track that a finding of run i continues, or else a new one. A finding's id changes when it
+// becomes a known fault, and several may become one, so its cells speak for it too.
+func (t *Trend) trackOf(f sighting, i int) *Track {
+	ownTrack := func(track *Track) bool {
+		return slices.ContainsFunc(t.Runs[i].findings, func(other sighting) bool { return other.ID == track.ID })
+	}
+	var found *Track
+	t.Tracks = slices.DeleteFunc(t.Tracks, func(track *Track) bool {
+		continues := track.ID == f.ID || !ownTrack(track) && track.shares(f)
+		if continues && found != nil {
+			found.absorb(track)
+			return true
+		}
+		if continues {
+			found = track
+		}
+		return false
+	})
+	if found == nil {
+		n := len(t.Runs)
+		found = &Track{
+			States:    make([]State, n),
+			Links:     make([]string, n),
+			FirstSeen: t.Runs[i].Started,
+			OrEarlier: i == 0,
+		}
+		t.Tracks = append(t.Tracks, found)
+	}
+	return found
+}
+
+// absorb takes in the past of a later track that turns out to be of the same fault.
+func (t *Track) absorb(later *Track) {
+	shows := func(s State) bool { return s == Appeared || s == FirstTested || s == Present }
+	for i, state := range later.States {
+		if t.States[i] == "" || shows(state) && !shows(t.States[i]) {
+			t.States[i], t.Links[i] = state, later.Links[i]
+		}
+	}
+	t.open = t.open || later.open
+}
+
+// Latest is the address of the example in the last run that showed it and has a page.
+func (t *Track) Latest() string {
+	for i, link := range slices.Backward(t.Links) {
+		if link != "" && t.States[i] != Gone && t.States[i] != Untested {
+			return link
+		}
+	}
+	return ""
+}
+
+func (r *Run) linkTo(cell string) string {
+	if r.Report == "" {
+		return ""
+	}
+	return r.Report + "#cell=" + url.QueryEscape(cell)
+}
+
+func (s sighting) testedIn(run Run) bool {
+	for key := range s.cells {
+		if _, tested := run.passed[key]; tested {
+			return true
+		}
+	}
+	return false
 }
 
 func (s sighting) shares(other sighting) bool {
@@ -222,7 +307,8 @@ func (t *Trend) Conclusion() (headline, detail string) {
 			t.InLast(Gone),
 		),
 		fmt.Sprintf(
-			"Still present: %d. Not tested: %d. Gaps in that run: %d.",
+			"Tested for the first time, and failing: %d. Still present: %d. Not tested: %d. Gaps in that run: %d.",
+			t.InLast(FirstTested),
 			t.InLast(Present),
 			t.InLast(Untested),
 			last.Gaps,

@@ -29,6 +29,7 @@ function unpack(id) {
 const stepOf = (cell) => (cell.part ? `${cell.step}.${cell.part}` : `${cell.step}`);
 const cellId = (aCase, cell) => `${aCase.id}/${stepOf(cell)}/${cell.engine}`;
 const cellLink = (aCase, id) => "#" + new URLSearchParams(aCase.side ? { side: aCase.side, cell: id } : { cell: id });
+const backLink = () => html("a", { class: "back", href: "#" }, "← Back");
 const rolesOf = (aCase) => Object.entries(aCase.roles ?? {}).map(([role, engine]) => `${role}: ${engine}`).join(" · ");
 
 function outcomeBadge(run, outcome) {

@@ -15,7 +15,14 @@ function filterFindings(state) {
   byId("no-findings").hidden = groups.length === 0 || groups.some((group) => !group.hidden);
 }
 
-// matchingCells follows the matrix: an upgrade counts on v3, and a v3 cell's control on v2.
+// NARROWING words the filters that only a link sets.
+const NARROWING = {
+  after: (engine) => `after a write by ${engine}`,
+  finding: (id) => `of the finding ${id}`,
+  own: () => "not caused by another step",
+  judged: () => "passed or failed",
+};
+
 function matchingCells(run, state) {
   const words = state.get("cells").toLowerCase().split(/\s+/).filter(Boolean);
   const exact = ["engine", "capability", "after", "finding"].map((key) => [key, state.get(key)]).filter(([, value]) => value);
@@ -24,10 +31,9 @@ function matchingCells(run, state) {
   for (const aCase of run.cases) {
     for (const cell of aCase.cells) {
       if (!exact.every(([key, value]) => cell[key] === value)) continue;
-      const onV3 = cell.format_version >= 3 || cell.operation === "upgrade";
-      const control = version === "2" && onV3;
-      if ((version === "3" && !onV3) || (control && (!cell.on_v2 || cell.on_v2 === "n/a"))) continue;
-      const outcome = control ? cell.on_v2 : cell.outcome;
+      const outcome = version ? cell["v" + version] : cell.outcome;
+      const control = version === "2" && cell.v3 !== undefined;
+      if (!outcome || (state.has("own") && cell.caused_by) || (state.has("judged") && !run.judged.includes(outcome))) continue;
       if (state.get("outcome") && outcome !== state.get("outcome")) continue;
       if (words.length > 0) {
         const text = [aCase.id, cell.engine, cell.operation, outcome, cell.summary, cell.error, cell.detail, cell.known, cell.rules].join(" ").toLowerCase();
@@ -54,10 +60,10 @@ function listCells(run, state, atLeast) {
     more.hidden = rows.children.length === found.length;
   };
   do more.onclick(); while (!more.hidden && rows.children.length < atLeast);
-  const narrowed = ["after", "finding"].filter((key) => state.get(key)).map((key) => {
+  const narrowed = Object.keys(NARROWING).filter((key) => state.get(key)).map((key) => {
     const wider = new URLSearchParams(state);
     wider.delete(key);
-    return [" ", html("a", { class: "tag", href: "#" + wider, title: "Remove this filter" }, `${key} ${state.get(key)} ×`)];
+    return [" ", html("a", { class: "tag", href: "#" + wider, title: "Remove this filter" }, `${NARROWING[key](state.get(key))} ×`)];
   });
   byId("cell-list").replaceChildren(
     html("p", { class: "lead", role: "status" }, `${count(found.length, "cell")}, worst first`, narrowed),
@@ -73,7 +79,7 @@ async function showCase(state) {
   const cell = aCase?.cells.find((c) => cellId(aCase, c) === id);
   document.title = `icetrial: ${cell ? `${cell.outcome}: ${cell.operation} by ${cell.engine}, in ` : ""}${aCase?.scenario ?? "no such cell"}`;
   byId("case").replaceChildren(...(aCase ? timeline(run, events, aCase, id)
-    : [html("h2", { tabindex: -1 }, "This report has no such cell"), html("p", {}, html("code", {}, id)), html("a", { href: "#" }, "← Overview")]));
+    : [html("h2", { tabindex: -1 }, "This report has no such cell"), html("p", {}, html("code", {}, id)), backLink()]));
 }
 
 const pageTitle = document.title;
@@ -81,9 +87,33 @@ const pageTitle = document.title;
 // places holds where the reader was in each view that they have left, by its address.
 const places = new Map();
 let leaving = null;
+// filtered holds the address at which the overview and the list were last shown, and so their filters.
+const filtered = { overview: "", cells: "" };
+let listLeadsToCase = false;
+
+// wayBack is the view that the reader came down from.
+const wayBack = () => (document.body.dataset.view === "case" && listLeadsToCase ? filtered.cells : filtered.overview);
+
+function goTo(hash) {
+  // The browser reports no change for the address that it has already.
+  if (hash === location.hash) show(true);
+  else location.hash = hash;
+}
+
 addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='#']");
-  if (link) leaving = { top: scrollY, rows: all("#cell-list tbody tr").length, link: link.getAttribute("href") };
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (link.matches(".back")) return goTo(wayBack());
+  let hash = link.hash;
+  const target = new URLSearchParams(hash.slice(1)).get("to");
+  if (target) {
+    const state = new URLSearchParams(filtered.overview.slice(1));
+    state.set("to", target);
+    hash = "#" + state;
+  }
+  if (hash !== location.hash) leaving = { top: scrollY, rows: all("#cell-list tbody tr").length, link: link.getAttribute("href") };
+  goTo(hash);
 });
 history.scrollRestoration = "manual";
 
@@ -97,6 +127,7 @@ async function show(moved, place) {
   if (view === "overview") filterFindings(state);
   if (hash !== location.hash) return;
   for (const name of ["overview", "cells", "case"]) byId(name)?.toggleAttribute("hidden", name !== view);
+  if (view !== "case") [filtered[view], listLeadsToCase] = [hash, view === "cells"];
   document.body.dataset.view = view;
   if (!moved) return;
   for (const control of all(".filters [name]")) control.value = state.get(control.name) ?? "";
@@ -104,11 +135,19 @@ async function show(moved, place) {
     all("a", byId(view)).find((link) => link.getAttribute("href") === place.link && link.checkVisibility())?.focus({ preventScroll: true });
     return scrollTo(0, place.top);
   }
-  if (view === "overview") return state.has("to") ? byId(state.get("to"))?.scrollIntoView() : scrollTo(0, 0);
+  if (view === "overview") return jumpTo(byId(state.get("to")));
   const chosen = view === "case" && byId("case").querySelector(".chosen");
   (chosen ? chosen.querySelector("summary") : byId(view).querySelector("h2")).focus({ preventScroll: true });
   if (chosen) chosen.scrollIntoView();
   else scrollTo(0, 0);
+}
+
+// jumpTo takes the focus along, so that the next Tab goes on from there.
+function jumpTo(target) {
+  if (!target) return scrollTo(0, 0);
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
 }
 
 function navigate({ oldURL }) {
@@ -139,9 +178,12 @@ function moveInGrid(link, [down, right]) {
 
 addEventListener("keydown", (event) => {
   const arrow = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-  if (event.key === "/") byId(document.body.dataset.view).querySelector("input")?.focus();
-  else if (event.key === "Escape" && document.body.dataset.view !== "overview") location.hash = "";
+  const typing = event.target.matches("input, select");
+  if (event.ctrlKey || event.metaKey || event.altKey || (typing && event.key !== "Escape")) return;
+  // A browser would empty the search box.
+  if (typing) event.target.blur();
+  else if (event.key === "/") byId(document.body.dataset.view).querySelector("input")?.focus();
+  else if (event.key === "Escape" && document.body.dataset.view !== "overview") goTo(wayBack());
   else if (arrow && event.target.matches(".grid td a")) moveInGrid(event.target, arrow);
   else return;
   event.preventDefault();

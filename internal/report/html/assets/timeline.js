@@ -1,6 +1,6 @@
 // One case, step by step.
 
-const SEES = { damage: "sees the damage", "intended-rows": "gives the intended rows", "other-rows": "gives yet other rows", error: "fails to read" };
+const SEES = { damage: "sees the damage", "intended-rows": "gives the intended rows", "other-rows": "gives different wrong rows", error: "fails to read" };
 const WITNESSES = { model: "expected", files: "in the files", engine: "returned", count: "counted" };
 
 function differingRows(cell, columns) {
@@ -65,9 +65,9 @@ function copyButton(label, source) {
 function repeatBox(aCase, cell) {
   const command = aCase.repeats?.[cell.repeat - 1];
   const text = html("pre", { id: "repeat" }, command);
-  return html("div", {}, command && text, html("p", { class: "actions" },
+  return html("div", { class: "repeat" }, html("p", { class: "actions" },
     command && copyButton("Copy the command that repeats this", text),
-    html("a", { id: "self", href: cellLink(aCase, cellId(aCase, cell)) }, "Link to this timeline")));
+    html("a", { id: "self", href: cellLink(aCase, cellId(aCase, cell)) }, "Link to this step"), backLink()), command && text);
 }
 
 function timeline(run, events, aCase, chosenId) {
@@ -79,7 +79,7 @@ function timeline(run, events, aCase, chosenId) {
   const forkNote = (cells) => {
     const [was, is] = [table, cells.map((cell) => eventOf(cell).table).find(Boolean) ?? table];
     table = is;
-    return was && was !== is && html("p", { class: "fork lead" }, "The table was ", termOf(run, "forked"), " here, so it has the same files and a new name.");
+    return was && was !== is && html("p", { class: "fork lead" }, "From here the case has a table of its own, with the same files and a new name.");
   };
   const draw = (cell) => {
     const event = eventOf(cell);
@@ -95,17 +95,18 @@ function timeline(run, events, aCase, chosenId) {
         cell.format_version > 0 && html("span", { class: "tag" }, `on v${cell.format_version}`), outcomeBadge(run, cell.outcome),
         html("a", { href: cellLink(aCase, cellId(aCase, cell)), "aria-label": "Link to this cell" }, "#")),
       cell.summary && html("p", { class: "problem" }, cell.summary),
-      event.statement && html("pre", {}, event.statement),
+      cell === chosen && repeatBox(aCase, cell),
+      event.statement && html("pre", { class: "statement" }, event.statement),
       // The way to the cell is told by its statements; the rest of a sound write is one click away.
       writes && cell.outcome === "ok" && cell !== chosen ? html("details", {}, html("summary", { class: "lead" }, "Rows and files"), body) : body);
   };
   const steps = Map.groupBy(aCase.cells, stepOf);
   return [
-    html("p", {}, html("a", { href: "#" }, "← Overview")),
+    html("p", {}, backLink()),
     html("h2", { tabindex: -1 }, aCase.scenario, aCase.side && html("small", {}, ` (${aCase.side})`)),
     html("p", {}, run.about[aCase.scenario]),
     html("p", { class: "lead" }, rolesOf(aCase)),
-    repeatBox(aCase, chosen ?? aCase.cells.at(-1)),
+    !chosen && repeatBox(aCase, aCase.cells.at(-1)),
     html("p", { class: "headings lead" }, html("span", {}, "Step"), "Operation · engine · role · format version · outcome"),
     html("ol", { class: "timeline" }, [...steps].map(([step, cells]) => html("li", {}, html("span", { class: "number" }, step), forkNote(cells), cells.map(draw)))),
   ];
