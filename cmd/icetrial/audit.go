@@ -35,17 +35,13 @@ func newAuditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit TABLE...",
 		Short: "Check real tables' files against the format, read-only",
-		Long: `Check a table's metadata, manifests, deletes and data against the Iceberg spec, and describe
-what the table uses. TABLE is NAMESPACE.TABLE in a catalog, a pattern such as 'sales.*', or a
-metadata file in S3, GCS, Azure or on this machine. Nothing is written to the source.
+		Long: `Check a table's metadata, deletes and data against the Iceberg spec. TABLE is NAMESPACE.TABLE,
+a pattern such as 'sales.*', or a metadata file in S3, GCS, Azure or on this machine.
 
-With --state it reads only what the commits since its last call touched, and looks for every live
-file. It fails on damage until that is undone or acknowledged, and likewise if a table is upgraded
-without a GO, replaced, rewound or dropped. If --config is an inventory, it also fails on a commit
-that no consumer accounts for, and on a state that a consumer's silent fault needs.
+With --state, read only what has changed since the last call, and keep failing on damage or a warning
+until it is undone or acknowledged.
 
-Exit status: 0 no damage, or none that is not undone; 1 damage or such a risk; 2 bad input;
-3 could not tell.`,
+Exit status: 0 sound; 1 damaged or at risk; 2 bad input; 3 could not tell.`,
 		Example: `  icetrial audit sales.orders --config team.yaml
   icetrial audit sales.orders --catalog http://localhost:8181 --token-env TOKEN --s3-endpoint http://localhost:9000
   icetrial audit s3://lake/orders/metadata/00012.metadata.json --aws-profile lake-read --deep=false

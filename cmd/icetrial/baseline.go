@@ -22,12 +22,9 @@ func newBaselineCommand() *cobra.Command {
 	var allowGaps bool
 	cmd := &cobra.Command{
 		Use:   "baseline DIR",
-		Short: "Make a whole run the baseline that later runs are compared with",
-		Long: `Store a run's outcomes without its ids, times, paths and rows, and print what that changes.
-A baseline feeds diff. It excuses nothing: only known failures do.
-
-With --measured it makes no baseline. It records instead which known faults each engine's version shows
-and passes, from which a rehearsal names the lowest version that passes.`,
+		Short: "Save a run as the baseline that later runs are compared with",
+		Long: `Store a run's outcomes, date and version, and print what that changes. Only diff uses a baseline:
+a fault in it still fails a run, unless it is a known one.`,
 		Example: `  icetrial baseline results/tonight
   icetrial baseline results/tonight --readme README.md
   icetrial baseline results/tonight --measured engines`,
@@ -36,9 +33,9 @@ and passes, from which a rehearsal names the lowest version that passes.`,
 	cmd.Flags().StringVar(&out, "out", filepath.Join("results", "baseline"), "the baseline's `DIR`")
 	cmd.Flags().
 		StringVar(&readme, "readme", "", "also renew the compatibility table between the marker comments in `FILE`")
-	cmd.Flags().BoolVar(&allowGaps, "allow-gaps", false, "accept a run that could not tell everything")
+	cmd.Flags().BoolVar(&allowGaps, "allow-gaps", false, "accept an incomplete run")
 	cmd.Flags().
-		StringVar(&measured, "measured", "", "record the engines' versions in their folders under `DIR`, and make no baseline")
+		StringVar(&measured, "measured", "", "instead, record which known faults each version has, in the engines' folders under `DIR`")
 	cmd.MarkFlagsMutuallyExclusive("measured", "readme")
 	cmd.MarkFlagsMutuallyExclusive("measured", "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -17,7 +17,7 @@ import (
 func newCheckAdapterCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check-adapter {NAME[@VERSION] | --address HOST:PORT}",
-		Short: "Tell an adapter's author where it departs from the protocol",
+		Short: "Check an adapter against the protocol",
 		Long: `Start the named engine with a store and a catalog, and check its adapter against the
 protocol in docs/adapters.md. For an adapter that only reads, add an engine that writes
 with --engine. With --address, check only the messages of an adapter that already runs;

@@ -14,15 +14,11 @@ import (
 func newCompareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare ENGINE FROM TO [LATER...]",
-		Short: "Run versions of an engine, and tell what changes between them",
-		Long: `Run both versions in one stack beside the other engines, on matching cases, and tell what broke,
-what was fixed and what changed symptom. Each version also reads and writes what the other wrote.
-With more than two, each is compared with the one before, and a list says where each fault starts and ends.
+		Short: "Run several versions of an engine, and report what changes",
+		Long: `Run the versions on the same cases, and report what broke, was fixed or fails differently. Each version
+also reads and writes what the other wrote. A version may be the label of your own build in --config.
 
-A version may be the label of your own build in --config. With --inventory, rehearse your tables
-and jobs with each version instead, and tell whether that changes the verdict.
-
---engine chooses the other engines; name only ENGINE itself to run the two versions alone.
+--engine chooses the other engines; name only ENGINE itself to run the versions alone.
 Status 1 means a regression, and 3 that the comparison could not tell.`,
 		Example: `  icetrial compare duckdb 1.5.3 1.5.5
   icetrial compare pyiceberg 0.12.0 patched --config team.yaml --inventory inventory.yaml

@@ -15,10 +15,8 @@ func newConfirmCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "confirm EVIDENCE",
 		Short: "Check after the upgrade that it went as it was rehearsed",
-		Long: `Check that each table of the evidence is the same table, now on v3; that the upgrade changed no row;
-that each condition did its work; that the first commit was made alone; that the commits since, data
-included, did no harm; and that each is work that a consumer was rehearsed with. The answer is sealed
-in a folder beside the evidence. The source is only read.
+		Long: `Check that each table is now on v3 with the same rows, that the conditions were met, and that the commits
+since did no harm and were rehearsed. The answer goes in a folder beside the evidence.
 
 Exit status: 0 as rehearsed; 1 not; 2 bad input; 3 could not tell, or not yet upgraded.`,
 		Example: `  icetrial confirm evidence --inventory inventory.yaml
@@ -32,10 +30,10 @@ Exit status: 0 as rehearsed; 1 not; 2 bad input; 3 could not tell, or not yet up
 		&q.Deep,
 		"deep",
 		true,
-		"read the data that the commits since touched; --deep=false cannot tell of harm",
+		"read the data that the commits since touched; --deep=false skips that, and gives status 3",
 	)
-	flags.StringVar(&q.Out, "out", "", "the `DIR` for the sealed record (default EVIDENCE-confirmed-DATE-TIME)")
-	flags.StringVar(&q.Sign, "sign", "", "sign the record with the SSH private key in `FILE`")
+	flags.StringVar(&q.Out, "out", "", "the `DIR` for the confirmation (default EVIDENCE-confirmed-DATE-TIME)")
+	flags.StringVar(&q.Sign, "sign", "", "sign the confirmation with the SSH private key in `FILE`")
 	flags.StringArrayVar(&q.EnginesDirs, "engines-dir", nil, "a `DIR` with engines of your own; repeatable")
 	_ = cmd.MarkFlagRequired("inventory") // fails only for a flag that does not exist
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -22,10 +22,9 @@ func newDiffCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "diff BEFORE AFTER",
-		Short: "Tell what changed between two runs, or two rehearsals",
-		Long: `Compare two runs cell by cell: what broke, what was fixed, what changed symptom and what was not run.
-Each is a run's folder, a baseline or a results.json. An engine is matched across its versions.
-Given the evidence of two rehearsals, it compares their verdicts, and shows no value of a table.
+		Short: "Show what changed between two runs, or two rehearsals",
+		Long: `Each side is a run's folder, a baseline or a results.json. Given the evidence of two rehearsals,
+it compares their verdicts, and shows no value of a table.
 
 Status 1 means a regression, and 3 that the comparison could not tell.`,
 		Example: `  icetrial diff results/baseline results/tonight

@@ -23,14 +23,11 @@ import (
 func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [TABLE...]",
-		Short: "Say what a run would be missing",
-		Long: `Check the runtime, the cache and the installs that a run with the same flags would use,
-and try each service that the config file attaches to. Nothing is installed or started.
+		Short: "Check that this machine and your config are ready for a run",
+		Long: `Check the runtime, the cache, the installs and each attached service. If --config has a source,
+try each request that reading its tables needs, and name any missing permission.
 
-If the file has a source, each kind of request that reading a table takes is tried on the tables
-named, and a refusal names the missing permission. With an inventory, its own tables are tried.
-
-Exit status: 0 a run can start; 2 bad input; 3 something is missing.`,
+Exit status: 0 ready; 2 bad input; 3 something is missing.`,
 		Example: `  icetrial doctor
   icetrial doctor --config team.yaml
   icetrial doctor --config inventory.yaml`,

@@ -22,9 +22,9 @@ func newExampleCommand() *cobra.Command {
 	var rehearseNow, noJobs bool
 	cmd := &cobra.Command{
 		Use:   "example",
-		Short: "Build tables to rehearse on, with no account, and rehearse or serve them",
-		Long: `Start a store and a catalog that stand in for a team's own, have two engines build realistic v2
-tables there, and write an inventory for them. The tables go when this command ends.`,
+		Short: "Build example tables to rehearse on, with no account",
+		Long: `Start a store and a catalog, build v2 tables there, and write an inventory for them.
+The tables are removed when this command ends.`,
 		Example: `  icetrial example --rehearse
   icetrial example
   icetrial rehearse results/example/inventory.yaml    # in another terminal`,

@@ -34,7 +34,7 @@ func addStackFlags(cmd *cobra.Command) *stackFlags {
 		&f.Engines,
 		"engine",
 		nil,
-		"an engine, as `NAME[@VERSION]`; repeatable (default: those in --config, or else the default engines)",
+		"an engine, as `NAME[@VERSION]`; repeatable (default: those in --config, or else the default ones)",
 	)
 	f.addRuntimeFlag(cmd)
 	flags.StringVar(&f.Config, "config", "", "a `FILE` with your own settings, images and running services")
@@ -105,6 +105,7 @@ func addRigFlags(cmd *cobra.Command) *pipeline.Options {
 	flags := cmd.Flags()
 	flags.StringVar(&f.Out, "out", "", "the `DIR` for results, history, logs and reports (default results/DATE-TIME)")
 	flags.IntVar(&f.Jobs, "jobs", min(3*runtime.GOMAXPROCS(0), 24), "how many steps run at once")
+	flags.Lookup("jobs").DefValue = "3 for each core, up to 24"
 	flags.DurationVar(&f.Timeout, "timeout", 3*time.Minute, "an engine's time limit for one statement")
 	_ = cmd.MarkFlagDirname("out")
 	return f

@@ -12,11 +12,9 @@ import (
 
 func newFuzzCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "fuzz",
-		Short: "Look for faults with random histories, and shrink each to a scenario file",
-		Long: `Run seeded random histories over the engines and operations, judged as in run. Each new failure is
-shrunk, written to DIR/scenarios, and run once more with its v2 control. Where a known failure stops
-a history, another engine takes that step.`,
+		Use:     "fuzz",
+		Short:   "Look for faults with random scenarios",
+		Long:    `Run random scenarios from a seed. Each new failure is shrunk, written to DIR/scenarios, and tried on v2.`,
 		Example: "  icetrial fuzz --seed 7 --duration 10m\n  icetrial fuzz --strict --until corrupt",
 		Args:    cobra.NoArgs,
 	}
@@ -24,13 +22,13 @@ a history, another engine takes that step.`,
 	flags := cmd.Flags()
 	flags.Uint64Var(&f.Seed, "seed", 0, "the seed (default a random one, which is printed)")
 	flags.DurationVar(&f.Duration, "duration", 10*time.Minute, "how long to search and shrink, once the engines are up")
-	flags.BoolVar(&f.Strict, "strict", false, "ignore the known failures, and so find them again")
+	flags.BoolVar(&f.Strict, "strict", false, "report known faults too")
 	flags.StringVar(&f.Until, "until", "", "stop early at the first failure with this `OUTCOME`")
 	flags.BoolVar(&f.NewInV3, "new-in-v3", false, "report only errors and harm that the table would not have on v2")
 	like := flags.String(
 		"like",
 		"",
-		"keep to the tables' shapes, the engines, the operations and the runbook of this `INVENTORY`",
+		"use only the schemas, engines, operations and runbook of this `INVENTORY`",
 	)
 	cmd.MarkFlagsMutuallyExclusive("like", "engine")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,8 +22,8 @@ var listable = []string{"scenarios", "engines", "rules", "known", "plan"}
 func newListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [scenarios|engines|rules|known|plan]",
-		Short: "Show the scenarios, engines, format rules, known failures or plan, with nothing started",
-		Long:  "Show the scenarios and engines, or the one thing named. The plan is the cases that run would start with, given the same flags.",
+		Short: "Show the scenarios, engines, format rules, known faults or plan",
+		Long:  "Show the scenarios and engines, or the one thing named. The plan is the cases that run would start with.",
 		Example: `  icetrial list
   icetrial list known --engine duckdb
   icetrial list plan --profile standard --shard 1/4`,
@@ -79,9 +80,9 @@ func list(thing string, services *pipeline.Services, selected *pipeline.Selectio
 			)
 		}
 	case "rules":
-		row("RULE", "LEVEL", "HARM")
+		row("RULE", "LEVEL", "SEVERITY", "WHAT IT SAYS")
 		for _, rule := range audit.Rules() {
-			row(rule.ID, rule.Level, rule.Harm)
+			row(rule.ID, rule.Level, cmp.Or(string(rule.Severity), "-"), describeRule(rule))
 		}
 	case "known":
 		entries, err := services.Known()
@@ -110,4 +111,15 @@ func list(thing string, services *pipeline.Services, selected *pipeline.Selectio
 		)
 	}
 	return nil
+}
+
+func describeRule(rule audit.Rule) string {
+	text := fmt.Sprintf("%s (%s)", rule.Says, rule.Section)
+	switch {
+	case rule.LeftOut != "":
+		return text + " Not audited: " + rule.LeftOut
+	case rule.Deep:
+		text += " Needs --deep."
+	}
+	return text + " Harm: " + rule.Harm
 }

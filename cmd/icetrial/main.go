@@ -105,7 +105,7 @@ func interruptible() context.Context {
 				grace = afterCtrlC
 			}
 			time.AfterFunc(grace, func() {
-				fmt.Fprintln(os.Stderr, "icetrial: interrupted before it could wind up. `icetrial report DIR` reads "+
+				fmt.Fprintln(os.Stderr, "icetrial: interrupted before it could clean up. `icetrial report DIR` reads "+
 					"what a run had recorded. Tables that it made in a catalog of yours may still be there.")
 				os.Exit(statusCannotSay)
 			})
@@ -132,11 +132,10 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "icetrial",
 		Short: "Find out whether your engines survive an Iceberg v2 to v3 upgrade",
-		Long: `icetrial starts an object store, a REST catalog and real engines, creates v2 tables,
-upgrades them, forces deletion vectors, and records what each engine reads and writes.
+		Long: `icetrial rehearses the Iceberg v2 to v3 upgrade on copies of your tables, with real engines.
+It also tests the engines themselves. Start with "icetrial example --rehearse".
 
-Exit status: 0 nothing beyond the known failures, or GO; 1 findings, or NO-GO;
-2 bad input; 3 could not tell.`,
+Exit status: 0 GO, or nothing new; 1 NO-GO, or new findings; 2 bad input; 3 INCOMPLETE, or could not tell.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -152,11 +151,11 @@ Exit status: 0 nothing beyond the known failures, or GO; 1 findings, or NO-GO;
 	group("Decide on the upgrade of your tables:",
 		newSurveyCommand(), newRehearseCommand(), newVerifyCommand(), newConfirmCommand(), newAuditCommand(),
 		newInventoryCommand(), newExampleCommand())
-	group("Cover hosted platforms:", newPlatformsCommand(), newProbeCommand())
+	group("Check hosted platforms:", newPlatformsCommand(), newProbeCommand())
 	group("Test engines on built-in or random scenarios:",
 		newRunCommand(), newCompareCommand(), newFuzzCommand(), newListCommand())
 	group("Work with stored runs:", newReportCommand(), newDiffCommand(), newMergeCommand(), newBaselineCommand())
-	group("Look after the services on this machine:",
+	group("Manage the services on this machine:",
 		newDoctorCommand(), newPrepareCommand(), newUpCommand(), newCleanCommand())
 	group("Check your own files and adapters:", newValidateCommand(), newCheckAdapterCommand())
 	root.AddCommand(newVersionCommand())

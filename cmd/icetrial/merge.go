@@ -17,7 +17,7 @@ func newMergeCommand() *cobra.Command {
 	var out, sign string
 	cmd := &cobra.Command{
 		Use:   "merge DIR...",
-		Short: "Join the shards of a run or a rehearsal, and judge it as a whole",
+		Short: "Join the shards of a run or a rehearsal",
 		Long:  "Join the folders that run or rehearse made with --shard. A shard that is missing, given twice or from another plan is refused.",
 		Example: `  icetrial run --profile standard --shard 1/2 --out one
   icetrial run --profile standard --shard 2/2 --out two

@@ -26,7 +26,7 @@ const probeStatuses = "Exit status: 0 passed, on a copy with deletion vectors; 1
 func newProbeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "probe",
-		Short: "Measure an engine that icetrial cannot start, on a copy that you have upgraded",
+		Short: "Test an engine that icetrial cannot start, on a copy that you have upgraded",
 		Long: `Make a copy of a table, upgrade it, and delete a few rows. "plan" writes statements for the platform,
 and "judge" or "run" compares what it does with the copy's files. The copy is only read.
 The hosted dialects were written from documentation, and have not been run against those services.`,
@@ -164,7 +164,7 @@ func newProbeJudgeCommand() *cobra.Command {
 	var newest string
 	cmd := &cobra.Command{
 		Use:   "judge DIR [EXPORT...]",
-		Short: "Judge exported answers, or the commit that a write made",
+		Short: "Check exported answers, or the commit that a write made",
 		Long:  "Each EXPORT is text, in any layout, that holds the answers to one or more queries. A write needs none.\n\n" + probeStatuses,
 		Example: `  icetrial probe judge probes/read count.csv columns.csv filter.csv rows.csv --config team.yaml
   icetrial probe judge probes/delete --config team.yaml`,
@@ -192,7 +192,7 @@ func newProbeJudgeCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().
-		StringArrayVar(&refused, "refused", nil, "the `NAME` of a query, or the kind of write, that the platform refused, and not for a grant or a name; repeatable")
+		StringArrayVar(&refused, "refused", nil, "the `NAME` of a query, or the kind of write, that the platform rejected as unsupported; repeatable")
 	cmd.Flags().StringVar(&newest, "metadata", "", "the copy's newest metadata `FILE`, if no catalog names it")
 	f.addReachFlags(cmd)
 	return cmd
@@ -203,7 +203,7 @@ func newProbeRunCommand() *cobra.Command {
 	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "run DIR -- PROGRAM [ARGUMENT...]",
-		Short: "Put the queries to a command, such as the platform's CLI, and judge its answers",
+		Short: "Run the queries with a command, such as the platform's CLI, and check its answers",
 		Long: `The program runs once for each query, with no shell. It gets the query in place of an argument that
 is {}, or else on standard input. It must print the answer, and exit with a failure on an error.
 

@@ -23,7 +23,7 @@ func addConsumerStackFlags(cmd *cobra.Command) *stackFlags {
 func newRehearseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rehearse INVENTORY",
-		Short: "Rehearse the upgrade of your real tables on a copy, and give evidence to approve it",
+		Short: "Rehearse the upgrade on copies of your tables, and give a verdict",
 		Long: `Copy each table of the inventory into a private store, have every consumer do its declared work
 before and after the upgrade, and write the verdict, a summary and a runbook to --out. The source is
 only read, apart from a scratch namespace that you name, and no engine learns its address or keys.
@@ -45,7 +45,7 @@ Exit status: 0 GO; 1 NO-GO; 2 bad input; 3 INCOMPLETE.`,
 		false,
 		"keep the tables' values, error messages and engine logs in the evidence",
 	)
-	flags.BoolVar(&request.NoBuiltIn, "no-built-in", false, "make each operation only once, which rules GO out")
+	flags.BoolVar(&request.NoBuiltIn, "no-built-in", false, "test each operation only once; the verdict cannot be GO")
 	flags.StringVar(
 		&request.Work,
 		"work",
@@ -54,10 +54,10 @@ Exit status: 0 GO; 1 NO-GO; 2 bad input; 3 INCOMPLETE.`,
 	)
 	flags.BoolVar(&request.FailFast, "fail-fast", false, "end a table's search at its first reason for NO-GO")
 	flags.StringVar(&request.Sign, "sign", "", "sign the evidence with the SSH private key in `FILE`")
-	flags.IntVar(&request.Wave, "wave", 0, "take only the tables of wave `N` of a survey")
+	flags.IntVar(&request.Wave, "wave", 0, "rehearse only the tables of wave `N` of a survey")
 	flags.StringVar(&request.Survey, "survey", "", "the survey's `DIR`, for --wave (default: survey the tables now)")
-	flags.StringVar(&request.Shard, "shard", "", "take only part `I/N` of the tables; merge joins the parts")
-	flags.StringVar(&request.From, "from", "", "take over what the evidence in `DIR` has seen, and run only the rest")
+	flags.StringVar(&request.Shard, "shard", "", "rehearse only part `I/N` of the tables; merge joins the parts")
+	flags.StringVar(&request.From, "from", "", "reuse the results of the evidence in `DIR`, and run only the rest")
 	flags.BoolVar(&request.Resume, "resume", false, "finish the interrupted rehearsal in --out")
 	cmd.MarkFlagsMutuallyExclusive("from", "resume")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

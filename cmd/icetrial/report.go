@@ -20,7 +20,7 @@ func newReportCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "report DIR",
-		Short: "Render a stored run, or the history of a folder of runs",
+		Short: "Write the reports of a stored run, or the history of a folder of runs",
 		Long: `Print a stored run, and write report.html, report.md, junit.xml and a script for each finding.
 Given a folder of runs, write history.html: when each finding appeared or went away.
 

@@ -27,7 +27,7 @@ type runFlags struct {
 func addRunFlags(cmd *cobra.Command) *runFlags {
 	f := &runFlags{stack: addStackFlags(cmd).addCatalogFlag(cmd), plan: addPlanFlags(cmd), rig: addRigFlags(cmd)}
 	flags := cmd.Flags()
-	flags.BoolVar(&f.strict, "strict", false, "let known failures fail the run too")
+	flags.BoolVar(&f.strict, "strict", false, "fail on known faults too")
 	flags.BoolVar(&f.noShare, "no-share", false, "run each case from its start on a table of its own")
 	flags.BoolVar(&f.noRerun, "no-rerun", false, "do not try each new failure a second time")
 	flags.BoolVar(&f.resume, "resume", false, "finish the interrupted run in --out, with the flags that it had")
@@ -37,12 +37,10 @@ func addRunFlags(cmd *cobra.Command) *runFlags {
 func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
-		Short: "Put engines through the upgrade, and report what each reads and writes",
-		Long: `Start the store, the catalog and the engines, run the scenarios, and print a matrix of engines
-against capabilities, then the findings, worst first.
+		Short: "Test engines across the upgrade, on built-in scenarios or your own",
+		Long: `Start the store, the catalog and the engines, run the scenarios, and print the findings, worst first.
 
-Status 0 means that nothing failed beyond the known failures. It does not mean that an upgrade
-is safe: the last line counts the known silent faults, and --strict excuses none.`,
+Status 0 means that nothing failed beyond the known faults. It does not mean that an upgrade is safe.`,
 		Example: `  icetrial run
   icetrial run --profile standard --out results/tonight
   icetrial run --scenario shared-puffin-delete --role earlier=spark --role writer=duckdb

@@ -13,8 +13,8 @@ import (
 func newSurveyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "survey INVENTORY",
-		Short: "Rank your tables by what v3 would buy, say what blocks each, and propose waves",
-		Long: `Read the metadata of each table of the inventory, and hold it against the known faults and the
+		Short: "Rank your tables by their gain from v3, and say what blocks each",
+		Long: `Read the metadata of each table of the inventory, and check it against the known faults and the
 platforms' limits. No engine is started and no row is read, so a survey never says GO.
 
 Exit status: 0 every table was read, blocked or not; 2 bad input; 3 some table is unreachable.`,

@@ -16,7 +16,7 @@ func newUpCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "up",
-		Short: "Keep a stack running, to query by hand or to attach runs to",
+		Short: "Keep the services running, to query by hand or to attach runs to",
 		Long: `Start the store, the catalog and the engines, and keep them until Ctrl-C. Their tables go with them.
 
 Meanwhile DIR/attach.yaml, which only you can read, holds their addresses and secrets.

@@ -55,7 +55,7 @@ func checkScenario(_ string, root yamlfile.Node) (string, error) {
 func newValidateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "validate FILE...",
-		Short:   "Check scenario, config, inventory, platform and known-failure files, with nothing started",
+		Short:   "Check scenario, config, inventory, platform and known.yaml files",
 		Example: "  icetrial validate my-scenario.yaml\n  icetrial validate scenarios/",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {

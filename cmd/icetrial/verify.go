@@ -32,20 +32,20 @@ type verifyFlags struct {
 func newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify DIR",
-		Short: "Check that a rehearsal's evidence approves the upgrade, and still holds",
-		Long: `Check the hashes and the signature of the evidence in DIR, judge its history again, and compare
-the verdict. This needs no network. With --inventory, also read the source, and say whether the
-engines, consumers or tables have changed since. DIR may also be a record that confirm sealed.
+		Short: "Check that a rehearsal's evidence approves the upgrade, and is still valid",
+		Long: `Check the hashes and signature of the evidence in DIR, and derive its verdict again. This needs no network.
+With --inventory, also check that the engines, consumers and tables have not changed since.
+DIR may also be the folder that confirm wrote.
 
-Exit status: 0 it holds, and is GO or as rehearsed for every table; 1 NO-GO, not as rehearsed, changed
-or stale; 2 bad input; 3 INCOMPLETE, decided under older rules, or could not tell.`,
+Exit status: 0 GO, or confirmed, and still valid; 1 NO-GO, not as rehearsed, altered or out of date;
+2 bad input; 3 INCOMPLETE, decided under older rules, or could not tell.`,
 		Example: `  icetrial verify evidence --key alice.pub
   icetrial verify evidence --inventory inventory.yaml --table sales.orders
   icetrial verify evidence --seal-only`,
 		Args: cobra.ExactArgs(1),
 	}
 	f, flags := &verifyFlags{stack: addConsumerStackFlags(cmd)}, cmd.Flags()
-	flags.StringVar(&f.key, "key", "", "demand a signature by one of the SSH public keys in `FILE`")
+	flags.StringVar(&f.key, "key", "", "require a signature by one of the SSH public keys in `FILE`")
 	flags.StringVar(&f.inventory, "inventory", "", "today's inventory `FILE`, to compare with the rehearsed one")
 	flags.StringArrayVar(&f.tables, "table", nil, "answer only for this `TABLE` or pattern; repeatable")
 	flags.BoolVar(&f.sealOnly, "seal-only", false, "check only the hashes and the signature, whatever the verdict")

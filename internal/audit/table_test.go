@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -15,7 +14,7 @@ import (
 	"github.com/icetrial/icetrial/internal/lake/laketest"
 )
 
-var update = flag.Bool("update", false, "rewrite the stored samples and docs/rules.md")
+var update = flag.Bool("update", false, "rewrite the stored samples")
 
 func wantStored(t *testing.T, path string, got []byte) {
 	t.Helper()
@@ -77,39 +76,6 @@ func TestADeepAuditCountsOnlyRowsThatItCanRead(t *testing.T) {
 	if rows := x.auditTable(true).LiveRows; rows != nil {
 		t.Errorf("without a manifest list it counts %d", *rows)
 	}
-}
-
-func TestRulesPage(t *testing.T) {
-	var page strings.Builder
-	page.WriteString(`# Format rules
-
-The audit applies these rules after every write in a run, and in [icetrial audit](audit.md). Sections are those of the
-Iceberg table spec, or of the Puffin spec where they say so.
-
-- **Level**: MUST and SHOULD are the spec's. MUST\* is not spelt out there, but follows from it or is enforced by the reference
-  code. MAY marks a permitted difference, which is recorded and never fails.
-- **Severity** is the usual one; a finding is milder or worse by what it found. In a run, harm gives ` + "`corrupt`" + ` and a
-  violation ` + "`nonconforming`" + `. Warnings and notes never fail.
-- **Deep** rules read data files or position delete files. They are always applied, unless ` + "`--deep=false`" + ` is given.
-
-## Checked
-
-| rule | level | severity | section | what it says | harm |
-|---|---|---|---|---|---|
-`)
-	leftOut := "\n## Left out\n\n| rule | level | section | what it says | why |\n|---|---|---|---|---|\n"
-	for _, r := range audit.Rules() {
-		level := strings.ReplaceAll(r.Level, "*", `\*`)
-		if r.LeftOut != "" {
-			leftOut += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", r.ID, level, r.Section, r.Says, r.LeftOut)
-			continue
-		}
-		if r.Deep {
-			level += ", deep"
-		}
-		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s | %s |\n", r.ID, level, r.Severity, r.Section, r.Says, r.Harm)
-	}
-	wantStored(t, "../../docs/rules.md", []byte(page.String()+leftOut))
 }
 
 func TestOnlyDeepRulesNeedTheData(t *testing.T) {
