@@ -15,5 +15,10 @@ func Union[T comparable](list []T, more ...T) []T {
 
 // Without leaves out the items that others has.
 func Without[T comparable](list, others []T) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return slices.Contains(others, item) })
+	return Where(list, func(item T) bool { return !slices.Contains(others, item) })
+}
+
+// Where keeps the wanted items.
+func Where[T any](list []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
 }

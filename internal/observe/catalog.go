@@ -1,7 +1,6 @@
 package observe
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -72,9 +71,8 @@ func (t *Table) restCatalog() (_ verdict.Observation, basis string) {
 		for _, trial := range t.Trials {
 			cells = append(cells, trial.Steps...)
 		}
-		counts, basis = record.Commits(
-			cells,
-		), "in this rehearsal, through icetrial's own catalog of the same software and version"
+		counts = record.Commits(cells)
+		basis = "in this rehearsal, through icetrial's own catalog of the same software and version"
 	default:
 		return gap("The team's catalog writes the metadata, and was not tested. " +
 			"Name a namespace for tables of made-up rows as source.catalog.scratch, or waive it.")
@@ -147,14 +145,7 @@ func (t *Table) directCatalog() (_ verdict.Observation, basis string) {
 		)
 	}
 	const warning = "The engines' clients were tried on %s, not on the team's own catalog, and with no two commits at once."
-	return said(
-			verdict.Remark,
-			"",
-			warning,
-			served.Label(),
-		), fmt.Sprintf(
-			"%s passed on v3 through each engine's own client, on %s",
-			prose.Count(t.Passed[inventory.Catalog], "step"),
-			served.Label(),
-		)
+	steps := prose.Count(t.Passed[inventory.Catalog], "step")
+	basis = steps + " passed on v3 through each engine's own client, on " + served.Label()
+	return said(verdict.Remark, "", warning, served.Label()), basis
 }

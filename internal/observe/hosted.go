@@ -140,37 +140,20 @@ func (u HostedUse) documented(passed probes, now time.Time) (items []verdict.Obs
 		items = append(items, u.item(kind, verdict.Documented, "limit:"+f.ID, "%s", text))
 	}
 	if len(u.Platform.Releases) > 0 && u.Platform.Ships(u.Version) == "" {
-		items = append(items, u.item(
-			verdict.Unjudged,
-			verdict.Documented,
-			"stand-in",
-			"The platform's file does not say which open-source engine %s ships, so the faults of that engine were not looked for. "+
-				"Add the release in a platform file of your own.",
-			u.consumer.Engine,
-		))
+		const format = "The platform's file does not say which open-source engine %s ships, " +
+			"so the faults of that engine were not looked for. Add the release in a platform file of your own."
+		items = append(items, u.item(verdict.Unjudged, verdict.Documented, "stand-in", format, u.consumer.Engine))
 	}
-	if u.Platform.Old(now) {
-		items = append(items, u.item(
-			verdict.Remark,
-			verdict.Documented,
-			"old-data",
-			"The limits of %s are from %s, over %d days ago. Check them against today's documentation.",
-			u.Platform.Title,
-			u.Platform.AsOf,
-			platform.MaxAge/(24*time.Hour),
-		))
+	if p := u.Platform; p.Old(now) {
+		const format = "The limits of %s are from %s, over %d days ago. Check them against today's documentation."
+		days := platform.MaxAge / (24 * time.Hour)
+		items = append(items, u.item(verdict.Remark, verdict.Documented, "old-data", format, p.Title, p.AsOf, days))
 	}
 	if u.Platform.Own {
+		const format = "The limits of %s come from %s, not from icetrial's."
 		items = append(
 			items,
-			u.item(
-				verdict.Remark,
-				verdict.Supplied,
-				"own-data",
-				"The limits of %s come from %s, not from icetrial's.",
-				u.Platform.Title,
-				u.Source(),
-			),
+			u.item(verdict.Remark, verdict.Supplied, "own-data", format, u.Platform.Title, u.Source()),
 		)
 	}
 	return items

@@ -13,10 +13,8 @@ import (
 // on today's table, since a log is full of those, and the consumer's reads are searched all the same.
 func (t *Table) logged() {
 	for _, s := range t.Inventory.Logged.On(t.Facts.Name) {
-		at := slices.IndexFunc(
-			t.Claims,
-			func(c verdict.Claim) bool { return c.Topic == verdict.Job && s.HasFile(c.Subject) },
-		)
+		isOfJob := func(c verdict.Claim) bool { return c.Topic == verdict.Job && s.HasFile(c.Subject) }
+		at := slices.IndexFunc(t.Claims, isOfJob)
 		switch {
 		case at < 0 && s.Writes:
 			t.unrehearsed(s)
@@ -49,14 +47,10 @@ func (t *Table) loggedAhead() {
 func (t *Table) unrehearsed(s inventory.Shape) {
 	claim := verdict.Claim{ID: "logged:" + s.ID, Topic: verdict.Job, Subject: s.ID + ".sql"}
 	claim.About = "The logged write " + s.ID + " leaves the same rows on v3 as on v2."
-	o := said(verdict.Unjudged, claim.ID, "The logged write %s was not rehearsed: %s.", s.ID, t.WhyNoJob(s))
-	if slices.ContainsFunc(
-		t.Inventory.Everyone(),
-		func(c inventory.Consumer) bool { return c.Name == s.Consumer },
-	) {
-		claim.Consumer, o.Consumers = s.Consumer, []string{s.Consumer}
+	if slices.ContainsFunc(t.Inventory.Everyone(), func(c inventory.Consumer) bool { return c.Name == s.Consumer }) {
+		claim.Consumer = s.Consumer
 	}
-	t.claim(claim, o)
+	t.claim(claim, gap(claim.Consumer, claim.ID, "The logged write %s was not rehearsed: %s.", s.ID, t.WhyNoJob(s))...)
 }
 
 // WhyNoJob says why a logged statement has no claim of a job's.

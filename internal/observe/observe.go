@@ -12,6 +12,7 @@ import (
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
@@ -88,48 +89,47 @@ func (t *Table) claims(id string) bool {
 	return slices.ContainsFunc(t.Claims, func(c verdict.Claim) bool { return c.ID == id })
 }
 
-var right = verdict.Observation{Seen: verdict.Right}
-
-// unlessAny returns the observations, or else that all is right.
-func unlessAny(observations []verdict.Observation) []verdict.Observation {
-	if len(observations) == 0 {
-		return []verdict.Observation{right}
-	}
-	return observations
+// bearingOn returns the observations that bear on a claim.
+func (t *Table) bearingOn(claim string) []verdict.Observation {
+	return lists.Where(t.Observations, func(o verdict.Observation) bool { return slices.Contains(o.Claims, claim) })
 }
+
+var right = verdict.Observation{Seen: verdict.Right}
 
 func said(seen verdict.Seen, cause, format string, args ...any) verdict.Observation {
 	return verdict.Observation{Seen: seen, Item: verdict.Item{Cause: cause, Summary: fmt.Sprintf(format, args...)}}
 }
 
+// gap returns something that could not be judged. It is the consumer's, unless that is "".
+func gap(consumer, cause, format string, args ...any) []verdict.Observation {
+	o := said(verdict.Unjudged, cause, format, args...)
+	if consumer != "" {
+		o.Consumers = []string{consumer}
+	}
+	return []verdict.Observation{o}
+}
+
 // final returns a gap that no waiver can cover.
-func final(cause, summary string) verdict.Observation {
-	return verdict.Observation{Item: verdict.Item{Cause: cause, Summary: summary, Final: true}}
+func final(consumer, cause, summary string) []verdict.Observation {
+	found := gap(consumer, cause, "%s", summary)
+	found[0].Final = true
+	return found
 }
 
 // NoConsumer is the cause of the gap of a table that no consumer uses.
 const NoConsumer = "consumers"
 
 var (
-	cutShort  = final("cut-short", "The rehearsal was cut short.")
-	notCopied = final("copy", "The table was not copied.")
+	cutShort  = final("", "cut-short", "The rehearsal was cut short.")
+	notCopied = final("", "copy", "The table was not copied.")
 )
 
 // source has what is known with no engine: the audit, the copy, the writers, and that the search ran to its end.
 func (t *Table) source() {
-	about := func(id, text, reason string, observations []verdict.Observation) {
-		claim := verdict.Claim{ID: "source:" + id, Topic: verdict.Source, Subject: id, About: text, Reason: reason}
-		t.claim(claim, unlessAny(observations)...)
-	}
 	var harmed, gaps, unfinished, unaccounted []verdict.Observation
 	for _, b := range t.Facts.Broken {
-		o := said(
-			verdict.Remark,
-			"source:"+b.Rule,
-			"The source breaks the format rule %s, in %s; `icetrial audit` says where.",
-			b.Rule,
-			prose.Count(b.Count, "place"),
-		)
+		const format = "The source breaks the format rule %s, in %s; `icetrial audit` says where."
+		o := said(verdict.Remark, "source:"+b.Rule, format, b.Rule, prose.Count(b.Count, "place"))
 		if o.OnCopy = true; b.Severity == audit.Harm {
 			o.Seen, o.ID = verdict.Unsound, o.Cause
 			harmed = append(harmed, o)
@@ -137,65 +137,49 @@ func (t *Table) source() {
 			t.Observations = append(t.Observations, o)
 		}
 	}
-	for _, gap := range t.Facts.Gaps {
-		gaps = append(
-			gaps,
-			verdict.Observation{Item: verdict.Item{Cause: gap.ID, Summary: gap.Summary, Final: gap.Final}},
-		)
+	for _, g := range t.Facts.Gaps {
+		gaps = append(gaps, verdict.Observation{Item: verdict.Item{Cause: g.ID, Summary: g.Summary, Final: g.Final}})
 	}
 	if !t.Inventory.InUse() && t.Facts.Unreachable == "" {
 		const why = "No consumer uses this table, so only the upgrade itself was tried."
-		gaps = append(gaps, said(verdict.Unjudged, NoConsumer, why))
+		gaps = append(gaps, gap("", NoConsumer, why)...)
 	}
 	if t.Facts.Copied == "" {
-		gaps = append(gaps, notCopied)
+		gaps = append(gaps, notCopied...)
 	}
 	if !t.Facts.Finished && t.Facts.Unreachable == "" || slices.ContainsFunc(t.Trials, (*Trial).lacksCells) {
-		unfinished = append(unfinished, cutShort)
+		unfinished = cutShort
 	}
 	if t.Short {
-		unfinished = append(
-			unfinished,
-			final("built-in", "Each operation was made only once, so most states were not searched."),
-		)
+		const why = "Each operation was made only once, so most states were not searched."
+		unfinished = slices.Concat(unfinished, final("", "built-in", why))
 	}
 	for _, c := range t.Inventory.Unaccounted(t.Facts.Commits) {
-		unaccounted = append(unaccounted, final("writer:"+c.ID(), c.Explain()))
+		unaccounted = append(unaccounted, final("", "writer:"+c.ID(), c.Explain())...)
 	}
-	about(
-		"sound",
-		"The table is not damaged already.",
-		"the audit found no harm in the source's metadata or in the copied files",
-		harmed,
-	)
-	about("copied", "The copy stands for the table.", t.Facts.Copied, gaps)
-	about("finished", "The search ran until nothing was new.", "", unfinished)
-	about("writers", "The inventory has every writer that the snapshots show.",
-		"a consumer or `retired` accounts for each retained snapshot", unaccounted)
-	if len(t.Facts.Withheld) > 0 {
-		t.Observations = append(t.Observations, said(
-			verdict.Remark,
-			"properties",
-			"The copy lacks the table properties %s, which could have led an engine to the source.",
-			strings.Join(t.Facts.Withheld, ", "),
-		))
+	unless := func(against []verdict.Observation, id, about, reason string) {
+		if len(against) == 0 {
+			against = []verdict.Observation{right}
+		}
+		claim := verdict.Claim{ID: "source:" + id, Topic: verdict.Source, Subject: id, About: about, Reason: reason}
+		t.claim(claim, against...)
+	}
+	unless(harmed, "sound", "The table is not damaged already.",
+		"the audit found no harm in the source's metadata or in the copied files")
+	unless(gaps, "copied", "The copy stands for the table.", t.Facts.Copied)
+	unless(unfinished, "finished", "The search ran until nothing was new.", "")
+	unless(unaccounted, "writers", "The inventory has every writer that the snapshots show.",
+		"a consumer or `retired` accounts for each retained snapshot")
+	if withheld := strings.Join(t.Facts.Withheld, ", "); withheld != "" {
+		const format = "The copy lacks the table properties %s, which could have led an engine to the source."
+		t.Observations = append(t.Observations, said(verdict.Remark, "properties", format, withheld))
 	}
 	for _, c := range t.Inventory.Unknown {
-		o := final(
-			c.Name+":engine",
-			"This client uses the table, and nobody has said which engine it runs. Name that in the inventory.",
-		)
-		o.Basis, o.Consumers = verdict.Supplied, []string{c.Name}
-		t.claim(
-			verdict.Claim{
-				ID:       o.Cause,
-				Topic:    verdict.Hosted,
-				Consumer: c.Name,
-				Subject:  "engine",
-				About:    c.Name + "'s engine is known.",
-			},
-			o,
-		)
+		const why = "This client uses the table, and nobody has said which engine it runs. Name that in the inventory."
+		o := final(c.Name, c.Name+":engine", why)[0]
+		o.Basis = verdict.Supplied
+		about := c.Name + "'s engine is known."
+		t.claim(verdict.Claim{ID: o.Cause, Topic: verdict.Hosted, Consumer: c.Name, Subject: "engine", About: about}, o)
 	}
 }
 

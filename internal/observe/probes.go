@@ -24,7 +24,7 @@ func (all probes) prove(operation, feature string) bool {
 
 // unseen returns those of a table's columns whose values none of the probes of reads has compared.
 func (all probes) unseen(columns []string) []string {
-	reads := slices.DeleteFunc(slices.Clone(all), func(o *probe.Result) bool { return o.Operation != vocab.Read })
+	reads := lists.Where(all, func(o *probe.Result) bool { return o.Operation == vocab.Read })
 	if len(reads) == 0 {
 		return nil
 	}
@@ -56,7 +56,7 @@ func (u HostedUse) unfit(o *probe.Result, now time.Time) string {
 }
 
 func (u HostedUse) passedProbes(now time.Time) probes {
-	return slices.DeleteFunc(slices.Clone(u.Probes), func(o *probe.Result) bool { return u.unfit(o, now) != "" })
+	return lists.Where(u.Probes, func(o *probe.Result) bool { return u.unfit(o, now) == "" })
 }
 
 // supplied gives each probe of the table an item, so that the approver sees what rests on the team's word.
@@ -73,11 +73,8 @@ func (u HostedUse) supplied(now time.Time) (items []verdict.Observation) {
 			if worst.Outcome.Silent() {
 				kind = verdict.Damaged
 			}
-			if len(u.Platform.Limits) > 0 &&
-				!slices.ContainsFunc(
-					u.Platform.Check(u.Use),
-					func(f platform.Match) bool { return f.Effect != platform.Warns },
-				) {
+			bars := func(f platform.Match) bool { return f.Effect != platform.Warns }
+			if len(u.Platform.Limits) > 0 && !slices.ContainsFunc(u.Platform.Check(u.Use), bars) {
 				found += " By " + u.Source() + ", nothing stands in the way."
 			}
 		case why != "":
@@ -85,30 +82,29 @@ func (u HostedUse) supplied(now time.Time) (items []verdict.Observation) {
 		case worst.Outcome == results.Nonconforming:
 			found = "The rows are right, but " + worst.Detail + "."
 		}
-		items = append(
-			items,
-			u.item(
-				kind,
-				verdict.Supplied,
-				"probe:"+o.ID,
-				"The team supplied probe %s of %s's %s, by %s, on %s. %s Its copy is %s, uuid %s, at snapshot %d.",
-				o.ID,
-				o.Engine,
-				o.Operation,
-				o.Supplied,
-				o.Judged.Format(time.DateOnly),
-				found,
-				o.Table,
-				o.UUID,
-				o.Snapshot,
-			),
-		)
+		const format = "The team supplied probe %s of %s's %s, by %s, on %s. %s Its copy is %s, uuid %s, at snapshot %d."
+		items = append(items, u.item(
+			kind,
+			verdict.Supplied,
+			"probe:"+o.ID,
+			format,
+			o.ID,
+			o.Engine,
+			o.Operation,
+			o.Supplied,
+			o.Judged.Format(time.DateOnly),
+			found,
+			o.Table,
+			o.UUID,
+			o.Snapshot,
+		))
 	}
 	return items
 }
 
 // untested starts from all that the consumer does, and strikes out only what a probe has shown.
 func (u HostedUse) untested(passed probes) (items []verdict.Observation) {
+	const noTest = ", and `icetrial probe` has no test for it."
 	gap := func(id, format string, args ...any) {
 		items = append(items, u.item(verdict.Unjudged, verdict.Measured, id, format, args...))
 	}
@@ -127,63 +123,39 @@ func (u HostedUse) untested(passed probes) (items []verdict.Observation) {
 				gap(operation, "No probe of %s has read row ids.", engine)
 			}
 		case operation != vocab.Read && !slices.Contains(u.Platform.Dialect.Writes, table.OpKind(operation)):
-			gap(operation, "%s's %s was not tested, and `icetrial probe` has no test for it.", engine, operation)
+			gap(operation, "%s's %s was not tested"+noTest, engine, operation)
 		case !passed.prove(operation, vocab.DeletionVectors):
-			gap(
-				operation,
-				"%s's %s was not tested. It needs a passing `icetrial probe` on a copy of %s with live deletion vectors.",
-				engine,
-				operation,
-				u.facts.Name,
-			)
+			const format = "%s's %s was not tested. " +
+				"It needs a passing `icetrial probe` on a copy of %s with live deletion vectors."
+			gap(operation, format, engine, operation, u.facts.Name)
 		}
 	}
 	// A change to rows reads them first.
 	reads := slices.ContainsFunc(does, func(operation string) bool {
-		return slices.Contains(
-			[]table.OpKind{vocab.Read, table.Delete, table.Update, table.Merge},
-			table.OpKind(operation),
-		)
+		return operation == vocab.Read || vocab.Is(operation, vocab.RowLevel)
 	})
 	for _, feature := range []string{platform.InitialDefaults, platform.EqualityDeletes, platform.PositionDeletes} {
 		// A platform that upgrades a table may clear its position deletes first, and then no copy has any.
 		cleared := feature == platform.PositionDeletes && u.byHosted
 		if reads && !cleared && slices.Contains(has, feature) && !passed.prove(vocab.Read, feature) {
-			gap(
-				feature,
-				"No probe of %s has read a copy whose rows depend on %s.",
-				engine,
-				strings.ReplaceAll(feature, "-", " "),
-			)
+			const format = "No probe of %s has read a copy whose rows depend on %s."
+			gap(feature, format, engine, strings.ReplaceAll(feature, "-", " "))
 		}
 	}
 	if unseen := passed.unseen(u.facts.Columns); reads && len(unseen) > 0 {
 		gap("columns", "No probe of %s has compared every value of: %s.", engine, strings.Join(unseen, ", "))
 	}
-	if types := slices.DeleteFunc(table.Kinds(), func(k table.Kind) bool {
-		return !slices.Contains(has, string(k)) || !table.Type{Kind: k}.NeedsV3()
-	}); len(types) > 0 {
-		gap(
-			"types",
-			"%s was not tested on the values of these types, which a probe does not compare: %s.",
-			engine,
-			strings.Trim(fmt.Sprint(types), "[]"),
-		)
+	isNew := func(k table.Kind) bool { return slices.Contains(has, string(k)) && table.Type{Kind: k}.NeedsV3() }
+	if types := lists.Where(table.Kinds(), isNew); len(types) > 0 {
+		const format = "%s was not tested on the values of these types, which a probe does not compare: %s."
+		gap("types", format, engine, strings.Trim(fmt.Sprint(types), "[]"))
 	}
-	if slices.Contains(has, vocab.DefaultValues) &&
-		(u.consumer.Declares(string(table.Insert)) || u.consumer.Declares(string(table.Merge))) {
-		gap(
-			"write-defaults",
-			"%s was not tested on filling in a column's default, and `icetrial probe` has no test for it.",
-			engine,
-		)
+	inserts := u.consumer.Declares(string(table.Insert)) || u.consumer.Declares(string(table.Merge))
+	if inserts && slices.Contains(has, vocab.DefaultValues) {
+		gap("write-defaults", "%s was not tested on filling in a column's default"+noTest, engine)
 	}
 	if u.consumer.KeepsRunning {
-		gap(
-			vocab.KeepsRunning,
-			"%s was not tested on keeping running across the upgrade, and `icetrial probe` has no test for it.",
-			engine,
-		)
+		gap(vocab.KeepsRunning, "%s was not tested on keeping running across the upgrade"+noTest, engine)
 	}
 	if len(u.Others) > 0 && (len(u.consumer.Changes()) > 0 || slices.Contains(u.Does, platform.Upgrade)) {
 		gap("with-others", "The other engines were not rehearsed on what %s writes.", engine)

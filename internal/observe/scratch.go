@@ -55,7 +55,7 @@ func (t *Table) scratchCatalog(claim verdict.Claim, now time.Time) {
 			step = t.withoutAvoiders(step)
 			givenUp = givenUp || step.Choice && len(step.Consumers) == 0
 			o.Witness = append(o.Witness, t.witness(step))
-			o.Unneeded = append(o.Unneeded, t.unneeded(&Trial{Trial: record.Trial{Move: step}})...)
+			o.Unneeded = append(o.Unneeded, t.unneeded(step)...)
 		}
 		switch {
 		case c.Answer == record.Stored || c.Answer == record.Irregular:

@@ -35,9 +35,8 @@ func (t *Table) streams() {
 
 func (t *Table) unfinishedStream(c inventory.Consumer, does, claim string) []verdict.Observation {
 	trial := t.StreamTrial(c, does, team.RunbookForm(c))
-	reported := slices.ContainsFunc(t.Observations, func(o verdict.Observation) bool {
-		failed := o.Seen == verdict.Refused || o.Seen == verdict.Damaged
-		return slices.Contains(o.Claims, claim) && (failed && !o.Shared || o.Seen == verdict.Unjudged)
+	reported := slices.ContainsFunc(t.bearingOn(claim), func(o verdict.Observation) bool {
+		return o.Failed() && !o.Shared || o.Seen == verdict.Unjudged
 	})
 	why := "it did not run to its end"
 	switch {
@@ -48,9 +47,7 @@ func (t *Table) unfinishedStream(c inventory.Consumer, does, claim string) []ver
 	case trial == nil:
 		why = "icetrial could not make one on this table with " + c.Engine
 	}
-	o := said(verdict.Unjudged, claim, "Its stream (%s) was not taken across the upgrade: %s.", does, why)
-	o.Consumers = []string{c.Name}
-	return []verdict.Observation{o}
+	return gap(c.Name, claim, "Its stream (%s) was not taken across the upgrade: %s.", does, why)
 }
 
 // StreamTrial returns the trial that took a consumer's kind of stream through the runbook in a form, or nil.

@@ -87,11 +87,8 @@ func (t *Table) explored(conditions []verdict.Condition) state.Set {
 	all := []state.Set{t.Facts.Features.Lasting()}
 	for _, trial := range t.Trials {
 		ruledOut := slices.ContainsFunc(trial.History(), func(step *Trial) bool {
-			return step.Unreadable ||
-				slices.ContainsFunc(
-					t.unneeded(step),
-					func(c verdict.Condition) bool { return slices.Contains(conditions, c) },
-				)
+			rules := func(c verdict.Condition) bool { return slices.Contains(conditions, c) }
+			return step.Unreadable || slices.ContainsFunc(t.unneeded(step.Move), rules)
 		})
 		if trial.Aside == "" && trial.Size != record.MadeUp && !ruledOut {
 			all = append(all, trial.Left.Lasting())
@@ -100,11 +97,11 @@ func (t *Table) explored(conditions []verdict.Condition) state.Set {
 	return state.Union(all...)
 }
 
-// unneeded returns the conditions that rule out a trial's form, if only v3 has it and the team does not need it.
-func (t *Table) unneeded(trial *Trial) (conditions []verdict.Condition) {
-	for _, name := range t.teamNames(trial.Move.Consumers) {
-		if trial.Move.Unneeded {
-			conditions = append(conditions, avoidance(name, trial.Move.Form))
+// unneeded returns the conditions that rule out a move's form, if only v3 has it and the team does not need it.
+func (t *Table) unneeded(m team.Move) (conditions []verdict.Condition) {
+	for _, name := range t.teamNames(m.Consumers) {
+		if m.Unneeded {
+			conditions = append(conditions, avoidance(name, m.Form))
 		}
 	}
 	return conditions

@@ -1,9 +1,11 @@
 package observe
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/team"
@@ -33,7 +35,7 @@ func (t *Table) work() {
 		add(job.Consumer+":sql:"+job.File, verdict.Job, job.Consumer, job.File)
 	}
 	for _, c := range t.Inventory.Who(vocab.TimeTravel) {
-		for _, ref := range t.refs() {
+		for _, ref := range lists.Without(slices.Sorted(maps.Keys(t.Facts.Profile.Refs)), []string{"main"}) {
 			add(c.Name+":ref:"+ref, verdict.Ref, c.Name, ref)
 		}
 	}
@@ -50,30 +52,14 @@ func (t *Table) work() {
 	}
 	for _, m := range t.unjudged {
 		m = t.withoutAvoiders(m)
-		o := said(
-			verdict.Unjudged,
-			m.Engine+":"+m.Operation+":"+m.Form,
-			"%s's %s was not made in the form %s, as icetrial cannot tell what that should leave of this table.",
-			m.Engine,
-			m.Operation,
-			m.Form,
-		)
-		o.Consumers, o.Claims = t.teamNames(m.Consumers), t.claimsOf(&Trial{}, m)
-		o.Unneeded = t.unneeded(&Trial{Trial: record.Trial{Move: m}})
+		const format = "%s's %s was not made in the form %s, as icetrial cannot tell what that should leave of this table."
+		o := said(verdict.Unjudged, m.Engine+":"+m.Operation+":"+m.Form, format, m.Engine, m.Operation, m.Form)
+		o.Consumers, o.Claims = t.teamNames(m.Consumers), claimsOf(m)
+		o.Unneeded = t.unneeded(m)
 		if len(m.Consumers) > 0 {
 			t.Observations = append(t.Observations, o)
 		}
 	}
-}
-
-func (t *Table) refs() []string {
-	var names []string
-	for name := range t.Facts.Profile.Refs {
-		if name != "main" {
-			names = append(names, name)
-		}
-	}
-	return slices.Sorted(slices.Values(names))
 }
 
 func runbookClaim(m team.Move) string {
@@ -87,10 +73,8 @@ func runbookClaim(m team.Move) string {
 }
 
 // claimsOf returns the ids of the claims that a move bears on.
-func (t *Table) claimsOf(trial *Trial, m team.Move) (ids []string) {
+func claimsOf(m team.Move) (ids []string) {
 	switch {
-	case trial.Size == record.MadeUp:
-		return nil // The claim about the catalog goes by these.
 	case m.Need != "":
 		return []string{"need:" + m.Need + ":steps"}
 	case m.Runbook:
@@ -110,27 +94,17 @@ func (t *Table) claimsOf(trial *Trial, m team.Move) (ids []string) {
 
 // besidesSteps returns what bears on a claim apart from its own steps.
 func (t *Table) besidesSteps(claim verdict.Claim) []verdict.Observation {
-	stepsOf := func(id string) []verdict.Observation {
-		return slices.DeleteFunc(
-			slices.Clone(t.Observations),
-			func(o verdict.Observation) bool { return !slices.Contains(o.Claims, id) },
-		)
-	}
-	own := stepsOf(claim.ID)
-	afterRunbook := slices.ContainsFunc(t.Trials, t.endsRunbook) || len(t.Facts.Runbook) == 0
+	own := t.bearingOn(claim.ID)
+	onV3 := lists.Where(own, func(o verdict.Observation) bool { return !o.Today })
 	switch {
 	case t.Facts.Copied == "":
-		return []verdict.Observation{notCopied}
+		return notCopied
 	case !t.Facts.Finished:
-		return []verdict.Observation{cutShort}
-	case !afterRunbook && !slices.ContainsFunc(own, func(o verdict.Observation) bool { return !o.Today }):
-		o := final("runbook", "A step of the runbook did not pass, so nothing was tried after it.")
-		if claim.Consumer != "" {
-			o.Consumers = []string{claim.Consumer}
-		}
-		return []verdict.Observation{o}
+		return cutShort
+	case len(onV3) == 0 && len(t.Facts.Runbook) > 0 && !slices.ContainsFunc(t.Trials, t.endsRunbook):
+		return final(claim.Consumer, "runbook", "A step of the runbook did not pass, so nothing was tried after it.")
 	case claim.Topic == verdict.Need:
-		return t.need(claim.Subject, stepsOf(claim.ID+":steps"))
+		return t.need(claim.Subject, t.bearingOn(claim.ID+":steps"))
 	case claim.Topic == verdict.Ref:
 		return t.ref(claim)
 	case claim.Subject == string(table.WidenColumn) && len(own) == 0:
@@ -138,24 +112,14 @@ func (t *Table) besidesSteps(claim verdict.Claim) []verdict.Observation {
 		return []verdict.Observation{{Seen: verdict.Needless}}
 	case claim.Topic == verdict.Job:
 		isIt := func(use inventory.Use) bool { return use.Consumer == claim.Consumer && use.File == claim.Subject }
-		at := slices.IndexFunc(t.Facts.Jobs, isIt)
-		if why := t.Facts.Jobs[at].Obstacle; why != "" {
-			o := said(verdict.Unjudged, claim.ID, "%s was not rehearsed: %s.", claim.Subject, why)
-			o.Consumers = []string{claim.Consumer}
-			return []verdict.Observation{o}
+		if why := t.Facts.Jobs[slices.IndexFunc(t.Facts.Jobs, isIt)].Obstacle; why != "" {
+			return gap(claim.Consumer, claim.ID, "%s was not rehearsed: %s.", claim.Subject, why)
 		}
 	case claim.Subject == vocab.Read || vocab.WritesFiles(claim.Subject):
 		// Another table's files show nothing of how an engine copes with this one's.
-		if len(own) > 0 && !slices.ContainsFunc(own, func(o verdict.Observation) bool { return o.OnCopy && !o.Today }) {
-			o := said(
-				verdict.Unjudged,
-				claim.ID+":copy",
-				"%s's %s could not be made on the table's own copy.",
-				claim.Consumer,
-				claim.Subject,
-			)
-			o.Consumers = []string{claim.Consumer}
-			return []verdict.Observation{o}
+		if len(own) > 0 && !slices.ContainsFunc(onV3, func(o verdict.Observation) bool { return o.OnCopy }) {
+			const format = "%s's %s could not be made on the table's own copy."
+			return gap(claim.Consumer, claim.ID+":copy", format, claim.Consumer, claim.Subject)
 		}
 	}
 	return nil
@@ -164,15 +128,12 @@ func (t *Table) besidesSteps(claim verdict.Claim) []verdict.Observation {
 // endsRunbook reports whether a trial made the runbook's last step, and passed.
 func (t *Table) endsRunbook(trial *Trial) bool {
 	steps := t.Facts.Runbook
-	return len(steps) > 0 && trial.Move.ID() == steps[len(steps)-1].ID() && trial.Aside == "" && trial.Passed()
+	return trial.Move.ID() == steps[len(steps)-1].ID() && trial.Aside == "" && trial.Passed()
 }
 
 // need is shown by a state that has it. The upgrader's steps count only if they did harm, or none brought it about.
 func (t *Table) need(need string, steps []verdict.Observation) []verdict.Observation {
-	steps = slices.DeleteFunc(
-		steps,
-		func(o verdict.Observation) bool { return o.Seen == verdict.Right || o.Seen == verdict.Irregular },
-	)
+	steps = slices.DeleteFunc(steps, verdict.Observation.Passed)
 	reaches := func(trial *Trial) bool {
 		return trial.Aside == "" && trial.Size != record.MadeUp && trial.Passed() && team.Meets(trial.Left, need)
 	}

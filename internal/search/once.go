@@ -39,21 +39,13 @@ func (s *Search) Once(ctx context.Context, reached state.Set) error {
 		return err
 	}
 	// An operation that has met no vector, or has no plain form, is made on any state that has something for it.
-	remaining := s.sweepOf(
-		false,
-		func(m move) bool { return !m.Reads() && !m.Unneeded && m.Job == "" },
-		nil,
-	)
+	remaining := s.sweepOf(false, func(m move) bool { return !m.Reads() && !m.Unneeded && m.Job == "" }, nil)
 	remaining.goals = func(n *node, m move, _ int) []string {
 		return onlyIf(s.isAfterRunbook(n) && s.isMainForm(n, m) && !s.made[m.id], "once")
 	}
 	reads := func(m move) bool { return m.Reads() && m.Form != team.SeveralTasks }
-	s.sweeps = append(
-		s.sweeps,
-		remaining,
-		s.sweepOf(false, reads, s.onceReadGoals),
-		s.sweepOf(true, readsAll, s.onceReadGoals),
-	)
+	s.sweeps = append(s.sweeps,
+		remaining, s.sweepOf(false, reads, s.onceReadGoals), s.sweepOf(true, readsAll, s.onceReadGoals))
 	if err = s.explore(ctx); err == nil && s.Table.Large() && s.Team.Upgrades() {
 		err = s.readInTurns(ctx)
 	}

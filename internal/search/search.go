@@ -236,15 +236,8 @@ func (s *Search) learn(p *planned) {
 		return
 	}
 	n := &node{
-		Table:    cmp.Or(p.left, from.Table),
-		position: p.position,
-		trial:    p.trial.Name,
-		key:      p.trial.Key,
-		last:     m,
-		depth:    from.depth + 1,
-		stage:    from.stage + runbookSteps(m),
-		choice:   from.choice,
-		closed:   m.DeletesFiles(),
+		Table: cmp.Or(p.left, from.Table), position: p.position, trial: p.trial.Name, key: p.trial.Key, last: m,
+		depth: from.depth + 1, stage: from.stage + runbookSteps(m), choice: from.choice, closed: m.DeletesFiles(),
 	}
 	committed := n.Snapshot() != from.Snapshot() && m.Operation != string(table.Rollback)
 	n.paused = from.paused && (p.trial.Today || !committed || n.Features.Has(vocab.RowIDsUnassigned))
@@ -275,13 +268,7 @@ func (s *Search) Failed() bool { return s.failed }
 // With returns a new search from the same start, for another team.
 func (s *Search) With(t *team.Team) *Search {
 	return &Search{
-		Team:     t,
-		Runner:   s.Runner,
-		Table:    s.Table,
-		Start:    s.Start,
-		Log:      s.Log,
-		Name:     s.Name,
-		Size:     s.Size,
+		Team: t, Runner: s.Runner, Table: s.Table, Start: s.Start, Log: s.Log, Name: s.Name, Size: s.Size,
 		Progress: s.Progress,
 	}
 }

@@ -93,10 +93,9 @@ func (s *Search) Avoids(ctx context.Context, witness []team.Move) (bool, error) 
 	s.begin(s.fullSweeps(len(moves) > len(witness))...)
 	err := s.exploreForNeeds(ctx)
 	last := witness[len(witness)-1]
-	passed := slices.ContainsFunc(
-		s.nodes,
-		func(n *node) bool { return n.last.Runbook && n.last.Operation == last.Operation },
-	)
+	passed := slices.ContainsFunc(s.nodes, func(n *node) bool {
+		return n.last.Runbook && n.last.Operation == last.Operation
+	})
 	if !last.Runbook {
 		last.Meanwhile, last.Cached = nil, false
 		passed = s.made[last.ID()]

@@ -54,6 +54,9 @@ func filterForms(
 				return nil
 			}).aimed()
 			f.Tests, f.Equality, f.Prunes, f.filters = c.Kind, test == table.Eq, c.Partitions, c.Type.Kind
+			if len(c.Path) > 1 {
+				f.adds = []table.Kind{table.Struct}
+			}
 			forms = append(forms, f)
 		}
 	}

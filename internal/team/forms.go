@@ -47,6 +47,23 @@ func (f form) aimed() form {
 	return f
 }
 
+// toEachEnd returns the forms of work that names a mark: the latest of those that it can name, and the earliest.
+func toEachEnd(marks func(*draft) []mark, plan func(*draft, mark) []scenario.Step) []form {
+	to := func(latest bool) planner {
+		return func(d *draft) []scenario.Step {
+			switch all := marks(d); {
+			case len(all) == 0:
+				return nil
+			case latest:
+				return plan(d, all[len(all)-1])
+			default:
+				return plan(d, all[0])
+			}
+		}
+	}
+	return []form{plain("last-commit", to(true)), common("across-the-upgrade", to(false))}
+}
+
 // edited returns the plan with a change to its last step.
 func edited(plan planner, edit func(*draft, *table.Op)) planner {
 	return func(d *draft) []scenario.Step {

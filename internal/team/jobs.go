@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/icetrial/icetrial/internal/job"
-	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/sqljob"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -20,11 +19,10 @@ func (t *Team) jobMoves() (moves []Move) {
 		engines = append(engines, c.Engine)
 	}
 	for _, use := range t.Uses {
-		at := slices.IndexFunc(t.Consumers, func(c inventory.Consumer) bool { return c.Name == use.Consumer })
-		if at < 0 || use.Obstacle != "" {
+		c := t.consumer(use.Consumer)
+		if c.Name == "" || use.Obstacle != "" {
 			continue
 		}
-		c := t.Consumers[at]
 		own := c.Jobs[slices.IndexFunc(c.Jobs, func(j *job.Job) bool { return j.File == use.File })]
 		plan := func(together bool) planner {
 			return func(d *draft) []scenario.Step {

@@ -46,7 +46,7 @@ func chooseKey(m *model.Table) key {
 func newKey(m *model.Table, columns []int, rows []table.Row) key {
 	k := key{fresh: unused(m.Columns[columns[0]].Type, columns[0], rows)}
 	for _, c := range columns {
-		k.fields = append(k.fields, table.Field{Path: []string{m.Columns[c].Name}, Type: m.Columns[c].Type})
+		k.fields = append(k.fields, fieldOf(m.Columns[c]))
 	}
 	return k
 }
@@ -59,12 +59,8 @@ func keyColumns(m *model.Table, rows []table.Row) (usable []int) {
 		kind := slices.Index(keyKinds, column.Type.Kind)
 		if kind >= 0 && len(unused(column.Type, c, rows)) == freshValues {
 			usable = append(usable, c)
-			ranks[c] = []int{
-				rank(partitions(m, column.Name)),
-				rank(column.Type.Kind == table.Double),
-				-distinct(rows, []int{c}),
-				kind,
-			}
+			inexact := column.Type.Kind == table.Double
+			ranks[c] = []int{rank(partitions(m, column.Name)), rank(inexact), -distinct(rows, []int{c}), kind}
 		}
 	}
 	slices.SortStableFunc(usable, func(a, b int) int { return slices.Compare(ranks[a], ranks[b]) })
@@ -127,11 +123,8 @@ func (k key) pickable(m *model.Table, rows []table.Row) (picked []table.Row) {
 	seen := map[string]bool{}
 	for _, row := range rows {
 		text, _ := model.Project(m.Columns, row, k.fields)
-		unnameable := slices.ContainsFunc(
-			k.fields,
-			func(f table.Field) bool { return !nameable(f.Type, valueOf(m, row, f)) },
-		)
-		if len(k.fields) > 0 && !unnameable && !seen[text.String()] {
+		unnameable := func(f table.Field) bool { return !nameable(f.Type, valueOf(m, row, f)) }
+		if len(k.fields) > 0 && !slices.ContainsFunc(k.fields, unnameable) && !seen[text.String()] {
 			seen[text.String()], picked = true, append(picked, row)
 		}
 	}
@@ -157,6 +150,19 @@ func (k key) where(m *model.Table, rows []table.Row) (where table.Predicate) {
 func (k key) has(column string) bool {
 	return slices.ContainsFunc(k.fields, func(f table.Field) bool { return f.Path[0] == column })
 }
+
+// withPartitionSources adds those to a key, since a writer of equality deletes demands them.
+func (d *draft) withPartitionSources(key []table.Field) []table.Field {
+	for _, c := range d.model.Columns {
+		listed := slices.ContainsFunc(key, func(f table.Field) bool { return f.String() == c.Name })
+		if partitions(d.model, c.Name) && !listed {
+			key = append(slices.Clip(key), fieldOf(c))
+		}
+	}
+	return key
+}
+
+func fieldOf(c table.Column) table.Field { return table.Field{Path: []string{c.Name}, Type: c.Type} }
 
 // Matching returns the rows of a large table that pass a filter of lists of values, unless they are too many to hold.
 type Matching func(table.Predicate) (rows []table.Row, few bool, err error)

@@ -28,10 +28,8 @@ func maintenanceForms(kind table.OpKind) []form {
 			return edited(whole, func(d *draft, op *table.Op) { op.SortBy = d.sortOrder() })(d)
 		}),
 		choice(vocab.CompactWhere, func(d *draft) []scenario.Step {
-			at := slices.IndexFunc(
-				d.model.PartitionBy,
-				func(f table.PartitionField) bool { return f.Transform == "identity" },
-			)
+			isIdentity := func(f table.PartitionField) bool { return f.Transform == "identity" }
+			at := slices.IndexFunc(d.model.PartitionBy, isIdentity)
 			if at < 0 || len(d.file.Rows) == 0 {
 				return nil
 			}
@@ -39,8 +37,9 @@ func maintenanceForms(kind table.OpKind) []form {
 			if c < 0 || !nameable(d.model.Columns[c].Type, d.file.Rows[0][c]) {
 				return nil
 			}
-			field := table.Field{Path: []string{d.model.Columns[c].Name}, Type: d.model.Columns[c].Type}
-			where := table.Predicate{{Field: field, Is: table.Eq, Values: d.file.Rows[0][c : c+1]}}
+			where := table.Predicate{
+				{Field: fieldOf(d.model.Columns[c]), Is: table.Eq, Values: d.file.Rows[0][c : c+1]},
+			}
 			return []scenario.Step{{Op: table.Op{Kind: kind, Where: where}, MayIdle: true}}
 		}).aimed(),
 	)
@@ -99,16 +98,11 @@ func otherForms(kind table.OpKind) []form {
 			return writes(table.Op{Kind: kind, SortBy: d.sortOrder()})
 		})}
 	case table.SetProperties:
+		sets := func(properties map[string]string) planner { return one(table.Op{Kind: kind, Properties: properties}) }
 		return []form{
-			common(
-				"retries",
-				one(table.Op{Kind: kind, Properties: map[string]string{"commit.retry.num-retries": "7"}}),
-			),
-			choice(MergeOnRead, one(table.Op{Kind: kind, Properties: state.MergeOnRead})),
-			choice(
-				vocab.CopyOnWrite,
-				one(table.Op{Kind: kind, Properties: scenario.ModeProperties(vocab.CopyOnWrite)}),
-			),
+			common("retries", sets(map[string]string{"commit.retry.num-retries": "7"})),
+			choice(MergeOnRead, sets(state.MergeOnRead)),
+			choice(vocab.CopyOnWrite, sets(scenario.ModeProperties(vocab.CopyOnWrite))),
 		}
 	case table.TableStats, table.PartitionStats, table.RewritePath:
 		return []form{plain("whole-table", func(d *draft) []scenario.Step {
@@ -126,23 +120,12 @@ func otherForms(kind table.OpKind) []form {
 			plain("an-insert", newRef(scratchBranch, func(d *draft) []scenario.Step { return d.publish(kind) })),
 		}
 	case table.Rollback:
-		to := func(pick func([]mark) mark) planner {
-			return func(d *draft) []scenario.Step {
-				earlier := slices.DeleteFunc(d.ancestors(), func(m mark) bool { return m.snapshot == d.Snapshot() })
-				if len(earlier) == 0 {
-					return nil
-				}
-				return writes(table.Op{Kind: kind, Name: pick(earlier).name})
-			}
-		}
-		return []form{plain("last-commit", to(latest)), common("across-the-upgrade", to(earliest))}
+		return toEachEnd((*draft).earlier, func(_ *draft, to mark) []scenario.Step {
+			return writes(table.Op{Kind: kind, Name: to.name})
+		})
 	}
 	return []form{plain("whole-table", one(table.Op{Kind: kind}))}
 }
-
-func earliest(marks []mark) mark { return marks[0] }
-
-func latest(marks []mark) mark { return marks[len(marks)-1] }
 
 // publish stages an insert on a branch, and brings it to main. A cherry-pick finds that main has moved on.
 func (d *draft) publish(kind table.OpKind) []scenario.Step {

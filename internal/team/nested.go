@@ -1,7 +1,6 @@
 package team
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/icetrial/icetrial/harness/table"
@@ -14,15 +13,13 @@ import (
 func nestedForms(kind table.OpKind) (forms []form) {
 	for _, container := range []table.Kind{table.Struct, table.List, table.Map} {
 		name := "inside-" + string(container)
-		forms = append(
-			forms,
-			choice(name, func(d *draft) []scenario.Step { return writes(d.nestedChange(kind, container)...) }),
-		)
+		change := func(d *draft) []scenario.Step { return writes(d.nestedChange(kind, container)...) }
+		forms = append(forms, choice(name, change))
 		if kind != table.AddColumn {
 			continue
 		}
 		f := choice(name+"-default", func(d *draft) []scenario.Step {
-			steps := writes(d.nestedChange(kind, container)...)
+			steps := change(d)
 			for i := range steps {
 				steps[i].Control = new(steps[i].Op)
 				steps[i].Op.Column.Default = values.Sample(steps[i].Op.Column.Type, 7)
@@ -44,10 +41,7 @@ func (d *draft) nestedChange(kind table.OpKind, container table.Kind) []table.Op
 			op := table.Op{Kind: kind, Within: path, Column: field}
 			switch kind {
 			case table.AddColumn:
-				op.Column = table.Column{
-					Name: fmt.Sprint("icetrial_", len(d.stored.Schemas)),
-					Type: table.Type{Kind: table.Int},
-				}
+				op.Column = d.newColumn(table.Type{Kind: table.Int})
 			case table.RenameColumn:
 				op.Name = field.Name + "_renamed"
 			case table.WidenColumn:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -22,7 +23,7 @@ const (
 // InTurns returns a read of all rows whose time and memory are measured against today's table.
 func (m Move) InTurns() Move {
 	m.Form, m.plan = "in-turns", func(d *draft) []scenario.Step {
-		steps := read(table.Query{Columns: d.identifying()})
+		steps := d.readKeys()
 		steps[0].InTurns, steps[0].Uncounted = true, true
 		return steps
 	}
@@ -43,6 +44,8 @@ func (d *draft) identifying(also ...string) []table.Column {
 	}
 	return columns
 }
+
+func (d *draft) readKeys() []scenario.Step { return read(table.Query{Columns: d.identifying()}) }
 
 // byKey reads some rows of the aimed file, for which an engine may skip other files and row groups.
 func (d *draft) byKey(columns []table.Column) []scenario.Step {
@@ -94,18 +97,14 @@ func readForms(operation string, columns []state.Column) []form {
 			first := table.Index(d.model.Columns, d.key.fields[0].Path[0])
 			return table.Query{Columns: d.model.Columns[first : first+1], MinMax: true}
 		})),
-		choice(
-			vocab.Limit,
-			shortcut(func(d *draft) table.Query { return table.Query{Columns: d.identifying(), Limit: 3} }),
-		),
-		withSeveralTasks(
-			rare("", func(d *draft) []scenario.Step { return read(table.Query{Columns: d.identifying()}) }),
-		),
+		choice(vocab.Limit, shortcut(func(d *draft) table.Query {
+			return table.Query{Columns: d.identifying(), Limit: 3}
+		})),
+		withSeveralTasks(rare("", (*draft).readKeys)),
 	}
 	return append(forms, filterForms(columns, readTests, func(d *draft, f filter) []scenario.Step {
-		test, steps := f.where[len(f.where)-1].Is, read(
-			table.Query{Columns: d.identifying(f.column.Path[0]), Where: f.where},
-		)
+		test := f.where[len(f.where)-1].Is
+		steps := read(table.Query{Columns: d.identifying(f.column.Path[0]), Where: f.where})
 		if test == table.Ge {
 			// An engine must also filter by a column that it does not return.
 			steps[0].Query.Columns = d.identifying()
@@ -121,7 +120,7 @@ func (d *draft) allRows() []scenario.Step {
 	if !d.Large() {
 		return read(table.Query{Columns: d.model.Columns})
 	}
-	steps := read(table.Query{Columns: d.identifying()})
+	steps := d.readKeys()
 	if window := d.model.Window(); len(window) > 0 {
 		steps = append(steps, read(table.Query{Columns: d.model.Columns, Where: window})...)
 	}
@@ -145,22 +144,12 @@ func lineageForms() []form {
 		}
 		updated := table.Field{Path: []string{table.LastUpdated}, Type: table.Type{Kind: table.Long}}
 		since := table.Text(strconv.FormatInt(head.SequenceNumber.Value, 10))
-		return read(
-			table.Query{
-				Columns: columns,
-				Where:   table.Predicate{{Field: updated, Is: table.Ge, Values: []table.Value{since}}},
-			},
-		)
+		where := table.Predicate{{Field: updated, Is: table.Ge, Values: []table.Value{since}}}
+		return read(table.Query{Columns: columns, Where: where})
 	}))
 	changed.Also = vocab.RewrittenRows
-	return []form{
-		plain(
-			AllRows,
-			onV3(func(_ *draft, columns []table.Column) []scenario.Step { return read(table.Query{Columns: columns}) }),
-		),
-		plain("by-key", onV3((*draft).byKey)).aimed(),
-		changed,
-	}
+	all := onV3(func(_ *draft, columns []table.Column) []scenario.Step { return read(table.Query{Columns: columns}) })
+	return []form{plain(AllRows, all), plain("by-key", onV3((*draft).byKey)).aimed(), changed}
 }
 
 func (d *draft) readAt(name string) []scenario.Step {
@@ -172,11 +161,9 @@ func (d *draft) readAt(name string) []scenario.Step {
 	if ref, stored := d.stored.Refs[name]; stored {
 		// Engines differ on whether a branch has the table's schema or its snapshot's.
 		written := d.stored.SchemaOf(d.stored.Snapshot(ref.SnapshotID)).Fields
-		columns = slices.DeleteFunc(slices.Clone(columns), func(c table.Column) bool {
-			return !slices.ContainsFunc(
-				written,
-				func(f lake.Field) bool { return f.Name == c.Name && f.Type.String() == c.Type.String() },
-			)
+		columns = lists.Where(columns, func(c table.Column) bool {
+			same := func(f lake.Field) bool { return f.Name == c.Name && f.Type.String() == c.Type.String() }
+			return slices.ContainsFunc(written, same)
 		})
 	}
 	if len(columns) == 0 {
@@ -191,40 +178,26 @@ func (d *draft) readAt(name string) []scenario.Step {
 }
 
 func travelForms() []form {
-	to := func(pick func([]mark) mark) planner {
-		return func(d *draft) []scenario.Step {
-			marks := slices.DeleteFunc(d.ancestors(), func(m mark) bool { return !m.readable })
-			if len(marks) == 0 {
-				return nil
-			}
-			return d.readAt(pick(marks).name)
+	readable := func(d *draft) []mark { return lists.Where(d.ancestors(), func(m mark) bool { return m.readable }) }
+	refs := common(Refs, func(d *draft) (steps []scenario.Step) {
+		_, branches := d.model.Refs()
+		for _, name := range slices.Sorted(slices.Values(lists.Union(d.refs, slices.Concat(branches, d.model.Tags())...))) {
+			steps = append(steps, d.readAt(name)...)
 		}
-	}
-	return []form{
-		plain("last-commit", to(latest)),
-		common("across-the-upgrade", to(earliest)),
-		{name: Refs, Reach: Reach{Breadth: Common, Also: vocab.Branches}, plan: func(d *draft) (steps []scenario.Step) {
-			_, branches := d.model.Refs()
-			for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.refs, branches, d.model.Tags())))) {
-				steps = append(steps, d.readAt(name)...)
-			}
-			return steps
-		}},
-	}
+		return steps
+	})
+	refs.Also = vocab.Branches
+	return append(toEachEnd(readable, func(d *draft, to mark) []scenario.Step { return d.readAt(to.name) }), refs)
 }
 
 func rangeForms(of string) []form {
-	since := func(pick func([]mark) mark) planner {
-		return func(d *draft) []scenario.Step {
-			earlier := slices.DeleteFunc(d.ancestors(), func(m mark) bool { return m.snapshot == d.Snapshot() })
-			// A range ends at a snapshot, so it has that snapshot's columns.
-			if len(earlier) == 0 || d.stored.SchemaOf(d.stored.Snapshot(d.Snapshot())).ID != d.stored.CurrentSchemaID {
-				return nil
-			}
-			steps := read(scenario.QueryOf(of, d.model.Columns))
-			steps[0].Since = pick(earlier).name
-			return steps
+	return toEachEnd((*draft).earlier, func(d *draft, since mark) []scenario.Step {
+		// A range ends at a snapshot, so it has that snapshot's columns.
+		if d.stored.SchemaOf(d.stored.Snapshot(d.Snapshot())).ID != d.stored.CurrentSchemaID {
+			return nil
 		}
-	}
-	return []form{plain("last-commit", since(latest)), common("across-the-upgrade", since(earliest))}
+		steps := read(scenario.QueryOf(of, d.model.Columns))
+		steps[0].Since = since.name
+		return steps
+	})
 }

@@ -135,16 +135,13 @@ func changeForms(kind table.OpKind, columns []state.Column) []form {
 		forms = append(forms, updateForms(some, columns)...)
 	case table.Overwrite:
 		all := func(d *draft) []scenario.Step { return d.load(kind, d.madeUp(newRows)) }
-		forms = append(
-			forms,
-			plain("whole-table", all),
-			choice(vocab.OverwriteDynamic, func(d *draft) []scenario.Step {
-				if len(d.model.PartitionBy) == 0 {
-					return nil
-				}
-				return edited(all, func(_ *draft, op *table.Op) { op.Dynamic = true })(d)
-			}).aimed(),
-		)
+		dynamic := choice(vocab.OverwriteDynamic, func(d *draft) []scenario.Step {
+			if len(d.model.PartitionBy) == 0 {
+				return nil
+			}
+			return edited(all, func(_ *draft, op *table.Op) { op.Dynamic = true })(d)
+		})
+		forms = append(forms, plain("whole-table", all), dynamic.aimed())
 	}
 	return append(forms, filterForms(columns, writeTests, func(d *draft, f filter) []scenario.Step {
 		return d.changeWhere(kind, f.where, f.row)
@@ -172,12 +169,8 @@ func updateForms(some planner, columns []state.Column) []form {
 				if column.Required && to.IsNull() {
 					return nil
 				}
-				return edited(
-					some,
-					func(_ *draft, op *table.Op) { op.Set = []table.Assignment{{Column: column, Value: to}} },
-				)(
-					d,
-				)
+				set := []table.Assignment{{Column: column, Value: to}}
+				return edited(some, func(_ *draft, op *table.Op) { op.Set = set })(d)
 			}).aimed())
 		}
 	}
@@ -185,7 +178,6 @@ func updateForms(some planner, columns []state.Column) []form {
 }
 
 func equalityForms() []form {
-	// keyedBy deletes a row by the given fields. An upsert stream's key must hold the partitions' sources too.
 	keyedBy := func(fields func(*draft) []table.Field) planner {
 		return func(d *draft) []scenario.Step {
 			op, rows := table.Op{Kind: table.EqualityDelete, Key: fields(d)}, d.someRows()
@@ -193,12 +185,7 @@ func equalityForms() []form {
 			if len(op.Key) == 0 || len(rows) == 0 || d.file.Features.Has(vocab.MixedPartitionSpecs) {
 				return nil
 			}
-			for _, c := range d.model.Columns {
-				listed := slices.ContainsFunc(op.Key, func(f table.Field) bool { return f.String() == c.Name })
-				if partitions(d.model, c.Name) && !listed {
-					op.Key = append(slices.Clip(op.Key), table.Field{Path: []string{c.Name}, Type: c.Type})
-				}
-			}
+			op.Key = d.withPartitionSources(op.Key)
 			op.Rows = []table.Row{make(table.Row, len(op.Key))}
 			for i, f := range op.Key {
 				op.Rows[0][i] = valueOf(d.model, rows[0], f)
@@ -217,15 +204,13 @@ func equalityForms() []form {
 			return []table.Field{d.Columns[at].Field}
 		}
 	}
-	byKey := keyedBy(func(d *draft) []table.Field { return d.key.fields })
+	byKey := plain(oneFile, keyedBy(func(d *draft) []table.Field { return d.key.fields }))
+	byKey.leaves = []string{vocab.EqualityDeletes}
+	nested := func(_ *draft, c state.Column) bool { return len(c.Path) > 1 }
+	other := func(d *draft, c state.Column) bool { return len(c.Path) == 1 && !d.key.has(c.Path[0]) && !c.Partitions }
 	return []form{
-		plain(oneFile, byKey).aimed(),
-		choice(
-			"nested-equality-key",
-			keyedBy(column(func(_ *draft, c state.Column) bool { return len(c.Path) > 1 })),
-		).aimed(),
-		choice("other-equality-key", keyedBy(column(func(d *draft, c state.Column) bool {
-			return len(c.Path) == 1 && !d.key.has(c.Path[0]) && !c.Partitions
-		}))).aimed(),
+		byKey.aimed(),
+		choice("nested-equality-key", keyedBy(column(nested))).aimed(),
+		choice("other-equality-key", keyedBy(column(other))).aimed(),
 	}
 }

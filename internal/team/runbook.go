@@ -67,7 +67,9 @@ func (t *Team) Runbook() (moves []Move) {
 			// The control is today's table, which has none of these steps.
 			return []scenario.Step{{Op: step.Op, MayIdle: true, Control: &table.Op{}}}
 		}})
-		m.Runbook = true
+		if m.Runbook = true; m.IsUpgrade() {
+			m.Leaves = []string{vocab.RowIDsUnassigned}
+		}
 		moves = append(moves, m)
 	}
 	return moves

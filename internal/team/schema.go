@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/values"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -22,17 +23,11 @@ var types = func() (all []table.Type) {
 
 // needsOf returns the need that a type is, if only v3 has it.
 func needsOf(t table.Type) []string {
-	return slices.DeleteFunc(
-		slices.Clone(vocab.Needs),
-		func(need string) bool { return !t.Has(vocab.KindsOf(need)...) },
-	)
+	return lists.Where(vocab.Needs, func(need string) bool { return t.Has(vocab.KindsOf(need)...) })
 }
 
 // schemaForms has each type, default, promotion and partitioning that an operation can bring.
 func schemaForms(kind table.OpKind) []form {
-	onColumn := func(is func(*draft, table.Column) bool, op func(table.Column) table.Op) planner {
-		return func(d *draft) []scenario.Step { return d.alter(is, op) }
-	}
 	sorts := func(d *draft, c table.Column) bool {
 		return slices.ContainsFunc(d.model.SortBy, func(f table.SortField) bool { return f.Column == c.Name })
 	}
@@ -72,14 +67,16 @@ func schemaForms(kind table.OpKind) []form {
 	return repartitionForms()
 }
 
-// alter plans a change to the last column that passes a test. A large table's window needs its key as it is.
-func (d *draft) alter(is func(*draft, table.Column) bool, op func(table.Column) table.Op) []scenario.Step {
-	for _, c := range slices.Backward(d.model.Columns) {
-		if is(d, c) && (!d.Large() || !d.key.has(c.Name)) {
-			return writes(op(c))
+// onColumn plans a change to the last column that passes a test. A large table's window needs its key as it is.
+func onColumn(is func(*draft, table.Column) bool, op func(table.Column) table.Op) planner {
+	return func(d *draft) []scenario.Step {
+		for _, c := range slices.Backward(d.model.Columns) {
+			if is(d, c) && (!d.Large() || !d.key.has(c.Name)) {
+				return writes(op(c))
+			}
 		}
+		return nil
 	}
-	return nil
 }
 
 func (d *draft) everPartitioned(column string) bool {
@@ -97,10 +94,14 @@ func ofKind(kind table.Kind) func(*draft, table.Column) bool {
 	return func(_ *draft, c table.Column) bool { return c.Type.Kind == kind }
 }
 
+func (d *draft) newColumn(t table.Type) table.Column {
+	return table.Column{Name: fmt.Sprint("icetrial_", len(d.stored.Schemas)), Type: t}
+}
+
 func addForms() []form {
 	add := func(t table.Type, value table.Value) planner {
 		return func(d *draft) []scenario.Step {
-			column := table.Column{Name: fmt.Sprint("icetrial_", len(d.stored.Schemas)), Type: t}
+			column := d.newColumn(t)
 			step := scenario.Step{Op: table.Op{Kind: table.AddColumn, Column: column}}
 			if !value.IsNull() {
 				// The same column with no default shows whether the type alone fails today.
@@ -139,10 +140,10 @@ func addForms() []form {
 func setDefaultForms() (forms []form) {
 	set := func(is func(*draft, table.Column) bool) planner {
 		return func(d *draft) []scenario.Step {
-			steps := d.alter(is, func(c table.Column) table.Op {
+			steps := onColumn(is, func(c table.Column) table.Op {
 				c.Default = values.Sample(c.Type, 8+len(d.stored.Schemas))
 				return table.Op{Kind: table.SetDefault, Column: c}
-			})
+			})(d)
 			for i := range steps {
 				steps[i].Control = &table.Op{}
 			}
@@ -166,19 +167,18 @@ func widenForms() (forms []form) {
 	for _, from := range types {
 		for _, name := range values.Promotions[from.Kind] {
 			to, _ := table.ParseType(name) // a test parses each
-			f := choice("widens-"+string(from.Kind)+"-to-"+string(to.Kind), func(d *draft) []scenario.Step {
-				fits := func(d *draft, c table.Column) bool {
-					return c.Type.Kind == from.Kind && c.Type.Precision < 38 &&
-						(from.Kind != table.Date || !d.everPartitioned(c.Name))
+			fits := func(d *draft, c table.Column) bool {
+				return c.Type.Kind == from.Kind && c.Type.Precision < 38 &&
+					(from.Kind != table.Date || !d.everPartitioned(c.Name))
+			}
+			widen := func(c table.Column) table.Op {
+				wider := to
+				if to.Kind == table.Decimal {
+					wider.Precision, wider.Scale = min(c.Type.Precision+10, 38), c.Type.Scale
 				}
-				return d.alter(fits, func(c table.Column) table.Op {
-					wider := to
-					if to.Kind == table.Decimal {
-						wider.Precision, wider.Scale = min(c.Type.Precision+10, 38), c.Type.Scale
-					}
-					return table.Op{Kind: table.WidenColumn, Column: table.Column{Name: c.Name, Type: wider}}
-				})
-			})
+				return table.Op{Kind: table.WidenColumn, Column: table.Column{Name: c.Name, Type: wider}}
+			}
+			f := choice("widens-"+string(from.Kind)+"-to-"+string(to.Kind), onColumn(fits, widen))
 			if from.Kind == table.Date || from.Kind == table.Unknown {
 				f.needs = []string{promotions}
 			}
@@ -213,17 +213,12 @@ func repartitionForms() []form {
 			if !scenario.Partitions(field.Transform, t) {
 				continue
 			}
-			forms = append(
-				forms,
-				choice(field.Transform+"-partitions-by-"+string(t.Kind), func(d *draft) []scenario.Step {
-					free := func(d *draft, c table.Column) bool { return c.Type.Kind == t.Kind && !partitions(d.model, c.Name) }
-					return d.alter(free, func(c table.Column) table.Op {
-						field := field
-						field.Column = c.Name
-						return table.Op{Kind: table.Repartition, PartitionBy: []table.PartitionField{field}}
-					})
-				}),
-			)
+			free := func(d *draft, c table.Column) bool { return c.Type.Kind == t.Kind && !partitions(d.model, c.Name) }
+			by := func(c table.Column) table.Op {
+				spec := []table.PartitionField{{Column: c.Name, Transform: field.Transform, Width: field.Width}}
+				return table.Op{Kind: table.Repartition, PartitionBy: spec}
+			}
+			forms = append(forms, choice(field.Transform+"-partitions-by-"+string(t.Kind), onColumn(free, by)))
 		}
 	}
 	return forms

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/icetrial/icetrial/harness/table"
-	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -30,14 +29,6 @@ func RunbookForm(c inventory.Consumer) string {
 // Streams returns the moves that take each declared stream from today's table through all of the runbook's steps:
 // those that the runbook asks for, and the others, which only give advice.
 func (t *Team) Streams() (asked, others []Move) {
-	add := func(moves []Move, m Move) []Move {
-		at := slices.IndexFunc(moves, func(other Move) bool { return other.ID() == m.ID() })
-		if at < 0 {
-			return append(moves, m)
-		}
-		moves[at].Consumers = lists.Union(moves[at].Consumers, m.Consumers...)
-		return moves
-	}
 	for _, c := range t.Consumers {
 		for _, work := range c.Streamed() {
 			does, forms := inventory.StreamFor(work), []string{Stopped, Killed, Unanswered}
@@ -47,9 +38,9 @@ func (t *Team) Streams() (asked, others []Move) {
 			case vocab.Read:
 				forms = forms[:2]
 			}
-			asked = add(asked, t.streamMove(c, does, RunbookForm(c)))
+			asked = joined(asked, t.streamMove(c, does, RunbookForm(c)))
 			for _, name := range forms {
-				others = add(others, t.streamMove(c, does, name))
+				others = joined(others, t.streamMove(c, does, name))
 			}
 		}
 	}
@@ -90,7 +81,7 @@ func (t *Team) writingStream(d *draft, does, name string) []scenario.Step {
 		return append(d.changed(first[changes:changes+1]), d.madeUp(1)...)
 	}
 	if merges {
-		s.Key = d.upsertKey()
+		s.Key = d.withPartitionSources(d.key.fields)
 	}
 	steps := []scenario.Step{s.Step(vocab.StartStream, nil, ""), s.Step(vocab.FeedStream, first, "")}
 	switch second := batch(0); name {
@@ -108,17 +99,6 @@ func (t *Team) writingStream(d *draft, does, name string) []scenario.Step {
 		steps = append(steps, s.Step(vocab.ResumeStream, nil, ""))
 	}
 	return append(steps, s.Step(vocab.FeedStream, batch(1), ""))
-}
-
-// upsertKey adds the partitions' sources to the key, since a sink that writes equality deletes demands them.
-func (d *draft) upsertKey() []table.Field {
-	key := slices.Clone(d.key.fields)
-	for _, c := range d.model.Columns {
-		if partitions(d.model, c.Name) && !d.key.has(c.Name) {
-			key = append(key, table.Field{Path: []string{c.Name}, Type: c.Type})
-		}
-	}
-	return key
 }
 
 // readingStream follows appends from before, during and after the pause. A consumer that inserts makes them, or else

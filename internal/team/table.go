@@ -8,6 +8,7 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/lake"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/model"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/state"
@@ -82,11 +83,7 @@ func Open(ctx context.Context, c Copy) (_ *Table, _ *scenario.Origin, err error)
 
 // After measures the table that a move left. broken names the format rules that it broke, though the rows are right.
 func (t *Table) After(
-	ctx context.Context,
-	m Move,
-	left *model.Table,
-	stored *lake.Table,
-	broken []string,
+	ctx context.Context, m Move, left *model.Table, stored *lake.Table, broken []string,
 ) (*Table, error) {
 	next := &Table{
 		model:   left,
@@ -138,10 +135,7 @@ func (t *Table) measure(ctx context.Context) (err error) {
 	for _, file := range t.Files {
 		t.OfFiles = state.Union(t.OfFiles, file.Features)
 	}
-	t.OfTable = slices.DeleteFunc(
-		slices.Clone(t.Features),
-		func(f state.Feature) bool { return slices.Contains(t.OfFiles, f) },
-	)
+	t.OfTable = lists.Without(t.Features, t.OfFiles)
 	return err
 }
 
@@ -171,6 +165,11 @@ func (t *Table) ancestors() []mark {
 	return slices.DeleteFunc(slices.Clone(t.marks), func(m mark) bool {
 		return !t.model.Follows(m.name) || t.stored.Snapshot(m.snapshot) == nil
 	})
+}
+
+// earlier leaves the current snapshot out of those.
+func (t *Table) earlier() []mark {
+	return lists.Where(t.ancestors(), func(m mark) bool { return m.snapshot != t.Snapshot() })
 }
 
 // Plan returns the steps of a move, aimed at one of Files if it is Aimed. There are none if the table has nothing for

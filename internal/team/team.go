@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/state"
@@ -42,7 +43,8 @@ type Move struct {
 	Unneeded bool `json:"unneeded,omitempty"`
 	// Filters is the type of the column that its filter tests, unless that is the key.
 	Filters table.Kind `json:"filters,omitempty"`
-	// Adds and Leaves are the type and the state that it is to bring, since a write that fails leaves none to measure.
+	// Adds and Leaves are the types that it involves and the states that it is to bring. A failure leaves none to
+	// measure.
 	Adds   []table.Kind `json:"adds,omitempty"`
 	Leaves []string     `json:"leaves,omitempty"`
 	// Meanwhile holds the moves that land while this one's commit is held.
@@ -148,25 +150,28 @@ func Does(inv *inventory.Inventory, c inventory.Consumer) []string {
 
 // Moves returns all that the consumers can do to a table with such columns.
 func (t *Team) Moves(columns []state.Column) (moves []Move) {
-	places := map[string]int{}
 	for _, c := range t.Consumers {
 		does := Does(t.Inventory, c)
 		for _, operation := range does {
 			for _, f := range formsOf(operation, columns, does) {
 				// A job shows which statements it has, so only the rows and values are open.
-				if f.choice && c.OnlyInJobs(operation) {
-					continue
-				}
-				m := t.move(c, operation, f)
-				if at, made := places[m.ID()]; made {
-					moves[at].Consumers = append(moves[at].Consumers, c.Name)
-				} else {
-					places[m.ID()], moves = len(moves), append(moves, m)
+				if !f.choice || !c.OnlyInJobs(operation) {
+					moves = joined(moves, t.move(c, operation, f))
 				}
 			}
 		}
 	}
 	return append(moves, t.jobMoves()...)
+}
+
+// joined adds a move, or its consumers to the same move of another's.
+func joined(moves []Move, m Move) []Move {
+	at := slices.IndexFunc(moves, func(o Move) bool { return o.Form == m.Form && o.ID() == m.ID() })
+	if at < 0 {
+		return append(moves, m)
+	}
+	moves[at].Consumers = lists.Union(moves[at].Consumers, m.Consumers...)
+	return moves
 }
 
 func (t *Team) move(c inventory.Consumer, operation string, f form) Move {
@@ -181,11 +186,16 @@ func (t *Team) move(c inventory.Consumer, operation string, f form) Move {
 
 // KeepsRunning returns the move as only those of its consumers make it who are not paused. It may have none.
 func (t *Team) KeepsRunning(m Move) Move {
-	m.Consumers = slices.DeleteFunc(slices.Clone(m.Consumers), func(name string) bool {
-		return !slices.ContainsFunc(
-			t.Consumers,
-			func(c inventory.Consumer) bool { return c.Name == name && c.KeepsRunning },
-		)
-	})
+	m.Consumers = lists.Where(m.Consumers, func(name string) bool { return t.consumer(name).KeepsRunning })
 	return m
+}
+
+// consumer returns the zero value for a name that the table's consumers lack.
+func (t *Team) consumer(name string) inventory.Consumer {
+	for _, c := range t.Consumers {
+		if c.Name == name {
+			return c
+		}
+	}
+	return inventory.Consumer{}
 }

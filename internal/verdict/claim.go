@@ -95,3 +95,9 @@ type Observation struct {
 	// StandIn is set if the engine only stands for a hosted platform, whose vendor may have patched it.
 	StandIn bool
 }
+
+// Passed reports whether it left the rows right.
+func (o Observation) Passed() bool { return o.Seen == Right || o.Seen == Irregular }
+
+// Failed reports whether it gave an error, or did harm.
+func (o Observation) Failed() bool { return o.Seen == Refused || o.Seen == Damaged }

@@ -11,7 +11,6 @@ import (
 
 // kindOf is the table of rules for one observation. It gives no kind to one that is no item.
 func kindOf(o Observation) Kind {
-	failed := o.Seen == Refused || o.Seen == Damaged
 	switch {
 	case o.Seen == Right, o.Seen == Needless, o.Seen == Unsayable:
 		return ""
@@ -21,11 +20,11 @@ func kindOf(o Observation) Kind {
 		return GetsWorse
 	case o.Seen == Unsound:
 		return AlreadyBroken
-	case failed && (o.Today || o.Shared):
+	case o.Failed() && (o.Today || o.Shared):
 		return ExistingRisk
 	case len(o.Unneeded) > 0:
 		return NotToUse
-	case !failed:
+	case !o.Failed():
 		return NotTested
 	case o.StandIn:
 		return StandInFault
@@ -91,14 +90,13 @@ func (t *Table) add(o Observation) Item {
 // settle gives a claim its status and the items in its way.
 func (t *Table) settle(claim *Claim, observations []Observation) {
 	var passed, failed []string
-	var anyPassed, passedToday, needless bool
+	var passedToday, needless bool
 	judged := map[string]bool{}
 	for _, o := range observations {
-		right := o.Seen == Right || o.Seen == Irregular
-		passedToday, needless = passedToday || right && o.Today, needless || o.Seen == Needless && !o.Today
-		judged[o.Form] = judged[o.Form] || !o.Today && (right || o.Seen == Refused || o.Seen == Damaged)
-		if right && !o.Today {
-			anyPassed, passed = true, append(passed, o.Example)
+		passedToday, needless = passedToday || o.Passed() && o.Today, needless || o.Seen == Needless && !o.Today
+		judged[o.Form] = judged[o.Form] || !o.Today && (o.Passed() || o.Failed())
+		if o.Passed() && !o.Today {
+			passed = append(passed, o.Example)
 		}
 	}
 	claim.Status = Untested
@@ -121,7 +119,7 @@ func (t *Table) settle(claim *Claim, observations []Observation) {
 	risk := slices.IndexFunc(observations, func(o Observation) bool { return kindOf(o) == ExistingRisk })
 	switch {
 	case len(claim.Items) > 0:
-	case anyPassed:
+	case len(passed) > 0:
 		claim.Status = Shown
 	case risk >= 0 && !passedToday:
 		broken := observations[risk].Item
