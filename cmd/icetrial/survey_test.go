@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -103,27 +102,6 @@ func TestAConsumersMisspeltTableIsRefused(t *testing.T) {
 	}
 	wantOutput(t, statusBadInput, survey("sales.order"), "etl uses sales.order, and the source has no such table")
 	wantOutput(t, statusOK, survey("crm.people"), "no-consumer")
-}
-
-// BenchmarkSurvey serves the tables from its own process, so its time and memory include the server's.
-func BenchmarkSurvey(b *testing.B) {
-	for _, tables := range []int{100, 1000, 10_000} {
-		b.Run(fmt.Sprint(tables), func(b *testing.B) {
-			l := newTestLake(b)
-			for i := range tables {
-				l.withDeletes(fmt.Sprint([]string{"sales", "crm", "logs"}[i%3], ".t", i), i%5)
-			}
-			args := []string{"survey", l.inventory(`tables: ["*.*"]` + "\n" + fleetConsumers), "--out", b.TempDir()}
-			for b.Loop() {
-				if output, status := executeArgs(args...); status != statusOK {
-					b.Fatal(output)
-				}
-			}
-			var memory runtime.MemStats
-			runtime.ReadMemStats(&memory)
-			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
-		})
-	}
 }
 
 func TestAnUnmeasuredVersionHasItsNeighboursFaults(t *testing.T) {

@@ -4,24 +4,13 @@ import (
 	"bufio"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 )
 
-// BenchmarkLogs runs the program itself, for its own CPU time and memory. ICETRIAL_BASE names a build to run beside it.
-// Linux counts this process's memory in a child's peak, so that is an upper bound.
 func BenchmarkLogs(b *testing.B) {
-	programs := [][2]string{{"", filepath.Join(b.TempDir(), "icetrial")}}
-	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", programs[0][1], ".").
-		CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, output)
-	}
-	if base := os.Getenv("ICETRIAL_BASE"); base != "" {
-		programs = append(programs, [2]string{"base-", base})
-	}
+	m := newBench(b)
 	l := newTestLake(b)
 	l.withDeletes("sales.orders", 1)
 	file := l.inventory("tables: [sales.orders]")
@@ -57,19 +46,10 @@ func BenchmarkLogs(b *testing.B) {
 			}
 			size, _ := log.Seek(0, 1)
 			_ = log.Close()
-			for b.Loop() {
-				for _, p := range programs {
-					cmd := exec.CommandContext(b.Context(), p[1], "inventory", file, "--from-log", log.Name())
-					draft, err := cmd.Output()
-					users := strings.Count(string(draft), "{name: user")
-					if err != nil || users != 50 || !strings.Contains(string(draft), "{name: last-1") {
-						b.Fatalf("%s: %v\n%s", p[1], err, draft)
-					}
-					used := cmd.ProcessState
-					b.ReportMetric((used.UserTime() + used.SystemTime()).Seconds(), p[0]+"cpu-s")
-					b.ReportMetric(float64(used.SysUsage().(*syscall.Rusage).Maxrss)/1e3, p[0]+"peak-MB")
-				}
-			}
+			m.run(b, []string{"inventory", file, "--from-log", log.Name()}, func(draft string) bool {
+				// Only the log's last record names the last user.
+				return strings.Count(draft, "{name: user") == 50 && strings.Contains(draft, "{name: last-1")
+			})
 			b.ReportMetric(float64(size)/1e6, "log-MB")
 		})
 	}
