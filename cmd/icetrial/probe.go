@@ -47,7 +47,7 @@ func (f *auditFlags) withCopy(cmd *cobra.Command, target string, use func(*lake.
 	found, err := src.Find(cmd.Context(), target)
 	var t *lake.Table
 	if err == nil {
-		t, err = lake.Load(cmd.Context(), found.Files, found.Metadata)
+		t, err = found.Table()
 	}
 	if err == nil {
 		err = use(t, found.Files)

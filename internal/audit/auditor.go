@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
-	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -24,6 +22,8 @@ type auditor struct {
 	// exhaustive is set when the audit is all that stands between the commits and their users, so that no bound on its
 	// work may cut it short. In a run or a rehearsal, a model of the rows checks them too.
 	exhaustive bool
+	// listFrom is the number of files from which they are looked for in a listing.
+	listFrom int
 	// before is the table as the writer found it, if one step is being audited.
 	before *lake.Table
 
@@ -33,7 +33,7 @@ type auditor struct {
 	// checked holds the snapshots that an earlier audit has covered.
 	checked map[int64]bool
 
-	files     map[string]storedFile // every live file of a retained snapshot
+	files     fileIndex
 	manifests map[listing]int64     // those whose entries have been checked, with the first snapshot that has them
 	contents  map[lake.FileKey]bool // files whose content has been checked
 	records   map[listRecord]bool   // those that have been compared with their manifests
@@ -58,11 +58,6 @@ type auditor struct {
 	err        error          // an outage, which voids the audit
 }
 
-type storedFile struct {
-	size     int64 // as recorded; negative when another rule checks it
-	snapshot int64 // the first that has it
-}
-
 // listing is a manifest with what its entries inherit.
 type listing struct {
 	path       string
@@ -76,7 +71,8 @@ func newAuditor(ctx context.Context, t *lake.Table, deep bool) *auditor {
 		reader:      t.Reader(),
 		deep:        deep,
 		version:     map[int64]int{},
-		files:       map[string]storedFile{},
+		listFrom:    lake.ListNearby,
+		files:       fileIndex{numbers: map[string]int32{}},
 		manifests:   map[listing]int64{},
 		contents:    map[lake.FileKey]bool{},
 		records:     map[listRecord]bool{},
@@ -206,69 +202,4 @@ func (a *auditor) checkSnapshots(depthOf func(*lake.Snapshot) depth) {
 	a.noteCheckedHeads()
 	a.checkFilesExist()
 	a.snapshot = 0
-}
-
-// view is a snapshot's manifests, with its plan made on demand.
-type view struct {
-	*lake.Contents
-	table *lake.Table
-	plan  *lake.Plan
-	data  map[string]int
-	// byName holds the data files by the last part of their paths.
-	byName map[string][]lake.Tracked
-}
-
-func (a *auditor) view(s *lake.Snapshot) *view {
-	contents, err := a.reader.Contents(a.ctx, s)
-	if !a.ok(err) {
-		a.encrypted = a.encrypted || errors.Is(err, lake.ErrRowsNotChecked)
-		return nil
-	}
-	return &view{Contents: contents, table: a.table}
-}
-
-func (v *view) Plan() *lake.Plan {
-	if v.plan == nil {
-		v.plan = v.table.Plan(v.Contents)
-		v.data = make(map[string]int, len(v.plan.Data))
-		for i, f := range v.plan.Data {
-			v.data[f.Path] = i
-		}
-	}
-	return v.plan
-}
-
-// task returns a live data file with its deletes.
-func (a *auditor) task(v *view, f lake.Tracked) lake.Task {
-	task, err := a.reader.Task(a.ctx, v.Plan(), f)
-	a.ok(err)
-	return task
-}
-
-func (v *view) dataFile(path string) (lake.Tracked, bool) {
-	plan := v.Plan()
-	if i, ok := v.data[path]; ok {
-		return plan.Data[i], true
-	}
-	return lake.Tracked{}, false
-}
-
-func (a *auditor) checkFilesExist() {
-	if a.stopped() {
-		return
-	}
-	uris := slices.Collect(maps.Keys(a.files))
-	sizes, err := a.reader.Sizes(a.ctx, uris)
-	if !a.ok(err) {
-		return
-	}
-	for i, uri := range uris {
-		recorded := a.files[uri]
-		a.snapshot = recorded.snapshot
-		if sizes[i] == lake.Missing {
-			a.missing(uri)
-		} else if recorded.size >= 0 {
-			expect(a.in(uri).as(Violation), "file-exists", "file_size_in_bytes", sizes[i], recorded.size)
-		}
-	}
 }

@@ -55,7 +55,21 @@ func longBound(n uint64) []object {
 	return []object{{"key": 1, "value": binary.LittleEndian.AppendUint64(nil, n)}}
 }
 
+// withStatistics is a step that leaves a list of statistics of the given form, or else an empty one.
+func withStatistics(key string, damaged any) func(*trial) {
+	return func(x *trial) {
+		x.Meta[key] = either[any](x, []object{}, damaged)
+		x.Append(x.ids(4))
+	}
+}
+
 var formatCases = []ruleCase{
+	{"metadata-required-fields", violation, 2, withStatistics("statistics", object{})},
+	{"metadata-required-fields", violation, 2, withStatistics("statistics", []any{"s3://lake/t/a.stats", nil})},
+	{"metadata-required-fields", violation, 3, withStatistics("statistics", []object{{"statistics-path": 7}})},
+	{"metadata-required-fields", violation, 2, withStatistics("partition-statistics", []object{
+		{"snapshot-id": "1", "statistics-path": "s3://lake/t/a.parquet", "file-size-in-bytes": 1.5},
+	})},
 	{"file-exists", harm, 2, func(x *trial) { x.Store.Remove(either(x, "none", x.a.Path())) }},
 	{"file-exists", harm, 2, func(x *trial) { x.Append(x.ids(4).With("record_count", either[int64](x, 1, 2))) }},
 	{"file-exists", violation, 2, inDataFile("file_size_in_bytes", 7)},

@@ -147,7 +147,7 @@ func (a *auditor) checkChange(c *change, whole bool) {
 }
 
 func (a *auditor) checkAdded(s *lake.Snapshot, f lake.Tracked) {
-	if a.files[f.Path].snapshot != s.ID {
+	if a.files.get(f.Path).snapshot != s.ID {
 		return // taken over from another branch or an earlier state
 	}
 	if f.IsPositionFile() && a.isV3(s) {
@@ -227,10 +227,11 @@ func (a *auditor) changedFiles(c *change) (changed []changedFile) {
 	sameFiles := func(x, y []lake.Tracked) bool {
 		return slices.EqualFunc(x, y, func(f, g lake.Tracked) bool { return f.Key() == g.Key() })
 	}
-	for _, f := range c.now.Plan().Data {
-		if !all && !paths[f.Path] {
-			continue
-		}
+	files := c.now.Plan().Data
+	if !all {
+		files = c.now.dataFiles(paths)
+	}
+	for _, f := range files {
 		if old, ok := c.parent.dataFile(f.Path); ok {
 			was, is := a.task(c.parent, old), a.task(c.now, f)
 			if !sameFiles(was.Vectors, is.Vectors) || !sameFiles(was.PositionFiles, is.PositionFiles) ||

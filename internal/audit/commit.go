@@ -80,9 +80,7 @@ func (a *auditor) stillShows(f Finding) bool {
 	if f.Rule == "file-exists" && f.Field != "record_count" {
 		return false // asked afresh every time
 	}
-	_, fileLive := a.files[f.File]
-	_, subjectLive := a.files[f.Subject]
-	return fileLive || subjectLive || a.table.Snapshot(f.Snapshot) != nil ||
+	return a.files.get(f.File).live || a.files.get(f.Subject).live || a.table.Snapshot(f.Snapshot) != nil ||
 		f.Snapshot == 0 && strings.HasPrefix(f.Subject, transitionSubject)
 }
 

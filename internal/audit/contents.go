@@ -83,7 +83,7 @@ func (a *auditor) checkEqualityFile(f lake.Tracked, footer *lake.Footer) {
 // checkStoredColumns holds a writer only to the columns that it must have known:
 // a column may be added between the start of a write and its commit.
 func (a *auditor) checkStoredColumns(c *change, f lake.Tracked, footer *lake.Footer) {
-	if !footer.HasFieldIDs() || c.parent == nil || a.files[f.Path].snapshot != c.now.Snapshot.ID {
+	if !footer.HasFieldIDs() || c.parent == nil || a.files.get(f.Path).snapshot != c.now.Snapshot.ID {
 		return
 	}
 	at, schema := a.in(f.Path), a.table.SchemaOf(c.now.Snapshot)

@@ -200,7 +200,7 @@ func (m *rowDiff) readRemoved(c *change) error {
 
 func (m *rowDiff) readAdded(task lake.Task) error {
 	at, isV3 := m.a.in(task.Path), m.a.isV3(m.s)
-	if m.a.files[task.Path].snapshot != m.s.ID && m.s.Operation() != "replace" {
+	if m.a.files.get(task.Path).snapshot != m.s.ID && m.s.Operation() != "replace" {
 		m.a.idsInDoubt = true
 		return nil // checked in the snapshot that wrote it
 	}

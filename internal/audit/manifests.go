@@ -148,16 +148,6 @@ func (a *auditor) checkManifestOnce(s *lake.Snapshot, m *lake.Listed) {
 	}
 }
 
-func (a *auditor) noteFile(uri string, size int64) {
-	if known, ok := a.files[uri]; !ok {
-		a.files[uri] = storedFile{size, a.snapshot}
-	} else if size >= 0 && known.size != size {
-		a.in(uri).
-			as(Violation).
-			report("file-exists", "file_size_in_bytes", fmt.Sprint(known.size, ", as an earlier entry has it"), size)
-	}
-}
-
 // writtenAsV2 reports whether a manifest is held to the rules of v2 and later.
 func writtenAsV2(m *lake.Listed) bool { return m.Sequence.Value > 0 && !m.Manifest.IsV1() }
 

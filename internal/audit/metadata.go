@@ -58,6 +58,9 @@ func (a *auditor) checkMetadata() {
 			table.report("v3-fields-absent-in-v2", key, "no such key", "a value")
 		}
 	}
+	for _, key := range t.BadStatistics {
+		table.report("metadata-required-fields", key, "a list of statistics files", "a missing path or a wrong type")
+	}
 	a.checkRefs()
 	a.checkTransforms()
 	a.checkSchemas()

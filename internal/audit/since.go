@@ -78,7 +78,7 @@ func (a *auditor) noteCheckedHeads() {
 			a.ok(m.Err)
 		}
 		for f := range v.Live() {
-			if _, noted := a.files[f.Path]; !noted && f.IsVector() {
+			if noted := a.files.get(f.Path).live; !noted && f.IsVector() {
 				a.noteFile(f.Path, -1)
 			} else if !noted {
 				a.noteFile(f.Path, max(f.Size, 0))

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -21,10 +22,9 @@ func (a *auditor) checkState(v *view) {
 		return // half a snapshot would raise false findings
 	}
 	plan := v.Plan()
-	for i, f := range plan.Data {
-		if v.data[f.Path] != i {
-			a.inEntry(f).report("file-live-once", "file_path", "one live entry for "+f.Path, "several")
-		}
+	for _, i := range slices.Sorted(maps.Keys(v.repeated)) {
+		f := plan.Data[i]
+		a.inEntry(f).report("file-live-once", "file_path", "one live entry for "+f.Path, "several")
 	}
 	a.checkLiveDeletes(v)
 	a.checkRangesDisjoint(plan)
@@ -107,7 +107,7 @@ const uniqueName = 32
 
 // meantFile returns the live data file that a position delete names by another path. Readers compare paths as text.
 func (a *auditor) meantFile(v *view, d lake.Tracked, named string) (string, bool) {
-	if _, wasLive := a.files[named]; wasLive {
+	if a.files.get(named).live {
 		return "", false
 	}
 	if v.byName == nil {
@@ -153,7 +153,7 @@ func (a *auditor) checkKept(rule, dataFile string, before, now *roaring64.Bitmap
 }
 
 func (a *auditor) checkRangesDisjoint(plan *lake.Plan) {
-	var files []*lake.Tracked
+	files := make([]*lake.Tracked, 0, len(plan.Data))
 	for i := range plan.Data {
 		if f := &plan.Data[i]; f.FirstRowID.Set && f.Rows > 0 {
 			files = append(files, f)
@@ -190,7 +190,7 @@ func (a *auditor) checkSummary(v *view) {
 func (a *auditor) checkRowIDsUnique(v *view) {
 	seen, repeated := roaring64.New(), roaring64.New()
 	for i, f := range v.Plan().Data {
-		if !f.FirstRowID.Set || v.data[f.Path] != i || a.stopped() {
+		if !f.FirstRowID.Set || v.repeated[i] || a.stopped() {
 			continue
 		}
 		a.ok(a.reader.Sums(a.ctx, a.task(v, f), lake.View{}, nil, func(r *lake.Record) error {

@@ -35,8 +35,11 @@ func (a *auditor) checkPartitionStatistics() {
 		}
 		at := a.in(s.Path)
 		file := lake.Tracked{
-			Entry: &lake.Entry{Path: s.Path, Size: s.Size, Format: strings.TrimPrefix(path.Ext(s.Path), ".")},
-			In:    &lake.Listed{},
+			Entry: &lake.Entry{
+				Path: s.Path, Size: s.Size, Format: strings.TrimPrefix(path.Ext(s.Path), "."),
+				DeleteFields: &lake.DeleteFields{},
+			},
+			In: &lake.Listed{},
 		}
 		err = a.reader.Batches(a.ctx, file, partitionCounts, func(_ int64, rows int, batches []*column.Batch) error {
 			for i := range rows {

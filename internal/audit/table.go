@@ -106,6 +106,7 @@ func Since(ctx context.Context, t *lake.Table, deep bool, earlier Checked) (Resu
 
 func (a *auditor) audit(earlier Checked) (Result, error) {
 	t, deep := a.table, a.deep
+	a.listFrom = lake.ListRemote
 	result := Result{Format: Format, Metadata: t.MetadataLocation, Deep: deep}
 	steps, oldest, cut := a.checkLog(earlier)
 	if cut != "" {

@@ -62,3 +62,14 @@ func (c *fileCache) put(key cacheKey, info store.Info, value any, weight int64) 
 		c.items.RemoveOldest()
 	}
 }
+
+// Forget drops all that is cached of the files in the table's store, for a caller that has done with them.
+func (t *Table) Forget() {
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	for _, key := range cache.items.Keys() {
+		if key.files == t.store {
+			cache.items.Remove(key)
+		}
+	}
+}

@@ -99,6 +99,22 @@ func (r *Reader) manifestList(ctx context.Context, s *Snapshot) (*ManifestList, 
 	return list, nil
 }
 
+// ManifestBytes returns the size of the current snapshot's manifests, as far as its manifest list gives it.
+func (t *Table) ManifestBytes(ctx context.Context) (bytes int64, err error) {
+	current, err := t.Current()
+	if current == nil {
+		return 0, err
+	}
+	list, err := t.Reader().manifestList(ctx, current)
+	if err != nil {
+		return 0, err
+	}
+	for _, m := range list.Manifests {
+		bytes += m.Length.Value
+	}
+	return bytes, nil
+}
+
 // Err returns the error of the first manifest that could not be read.
 func (c *Contents) Err() error {
 	for _, m := range c.Manifests {

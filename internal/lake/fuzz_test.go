@@ -62,7 +62,9 @@ func FuzzBitmap(f *testing.F) {
 		)
 		b.Store.Put("s3://lake/blob", blob)
 		positions, err := reader.Reader().
-			Vector(t.Context(), &lake.Entry{Path: "s3://lake/blob", Offset: lake.Some(0), Length: lake.Some(int64(len(blob)))})
+			Vector(t.Context(), &lake.Entry{Path: "s3://lake/blob", DeleteFields: &lake.DeleteFields{
+				Offset: lake.Some(0), Length: lake.Some(int64(len(blob))),
+			}})
 		if err != nil && !errors.Is(err, lake.ErrBitmap) {
 			t.Fatalf("got %v", err)
 		}

@@ -94,15 +94,23 @@ type Entry struct {
 	Format      string // in the case that the writer chose
 	Partition   *Partition
 	Rows, Size  int64
-	EqualityIDs []int
 	SortOrderID Optional
 
+	// DeleteFields is never nil. The entries that store none of them share one, which saves a third of their memory.
+	*DeleteFields
+}
+
+// DeleteFields are the fields that only the entry of a delete file should store.
+type DeleteFields struct {
+	EqualityIDs []int
 	// The data file that a position delete is confined to, and a vector's place in its Puffin file.
 	Referenced     string
 	Offset, Length Optional
 	// paths is set for a position delete file that has both bounds of file_path, and is confined to no data file.
 	paths *pathBounds
 }
+
+var noDeleteFields = &DeleteFields{}
 
 type pathBounds struct{ lower, upper string }
 
@@ -114,6 +122,9 @@ func (e *Entry) Is(format string) bool { return strings.EqualFold(e.Format, form
 
 // IsVector reports whether the entry is a deletion vector.
 func (e *Entry) IsVector() bool { return e.Is("puffin") }
+
+// IsData reports whether the entry is a data file. A vector is none, whatever its content says.
+func (e *Entry) IsData() bool { return e.Content == Data && !e.IsVector() }
 
 // IsPositionFile reports whether the entry is a position delete file of v2.
 func (e *Entry) IsPositionFile() bool { return e.Content == PositionDeletes && !e.IsVector() }
@@ -190,8 +201,25 @@ func grow(weight *int64, by int) error {
 	return nil
 }
 
+// The ids of an entry's bounds, and of its other metrics and split offsets.
+var (
+	boundIDs  = []int64{125, 128}
+	metricIDs = []int64{108, 109, 110, 137, 111, 132}
+)
+
+var errNeedsBounds = errors.New("a position delete file needs its bounds")
+
+// decodeManifest first tries without the bounds, which are most of the far larger manifests of data files.
 func decodeManifest(f store.File) (*Manifest, int64, error) {
-	file, err := avro.Open(f, 108, 109, 110, 137, 111, 125, 128, 132) // metrics and split offsets
+	m, weight, err := decodeEntries(f, slices.Concat(metricIDs, boundIDs))
+	if errors.Is(err, errNeedsBounds) {
+		return decodeEntries(f, metricIDs)
+	}
+	return m, weight, err
+}
+
+func decodeEntries(f store.File, unwanted []int64) (*Manifest, int64, error) {
+	file, err := avro.Open(f, unwanted...)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -202,6 +230,8 @@ func decodeManifest(f store.File) (*Manifest, int64, error) {
 		e, err := decodeEntry(r)
 		if err != nil {
 			return err
+		} else if e.IsPositionFile() && file.Skips(boundIDs[0]) {
+			return errNeedsBounds
 		}
 		if known, ok := partitions[e.Partition.Key]; ok {
 			e.Partition = known
@@ -210,35 +240,22 @@ func decodeManifest(f store.File) (*Manifest, int64, error) {
 			weight += int64(100 + 2*len(e.Partition.Key) + 32*len(e.Partition.Values))
 		}
 		m.Entries = append(m.Entries, e)
-		return grow(&weight, 220+len(e.Path)+len(e.Format)+len(e.Referenced)+8*len(e.EqualityIDs))
+		return grow(&weight, e.weight())
 	})
-	if err == nil && slices.ContainsFunc(m.Entries, func(e Entry) bool { return e.IsPositionFile() }) {
-		err = m.addPathBounds(f, &weight)
-	}
+	m.Entries = slices.Clone(m.Entries) // without the room to grow
 	return m, weight, err
 }
 
-// addPathBounds takes a second pass, so that the far larger manifests of data files can skip all their metrics.
-func (m *Manifest) addPathBounds(f store.File, weight *int64) error {
-	file, err := avro.Open(f)
-	if err != nil {
-		return err
+// weight is about how many bytes the entry takes in memory.
+func (e *Entry) weight() int {
+	bytes := 160 + len(e.Path) + len(e.Format)
+	if e.DeleteFields != noDeleteFields {
+		bytes += 80 + len(e.Referenced) + 8*len(e.EqualityIDs)
 	}
-	next := 0
-	return file.Each(func(r *avro.Record) error {
-		if next == len(m.Entries) {
-			return errors.New("the file changed while it was read")
-		}
-		e, data := &m.Entries[next], r.Record(2, "data_file")
-		next++
-		lower := metricMap[[]byte](data.List(125, "lower_bounds"))[decode.FilePathID]
-		upper := metricMap[[]byte](data.List(128, "upper_bounds"))[decode.FilePathID]
-		if !e.IsPositionFile() || e.Referenced != "" || len(lower) == 0 || len(upper) == 0 {
-			return nil
-		}
-		e.paths = &pathBounds{string(lower), string(upper)}
-		return grow(weight, 32+len(lower)+len(upper))
-	})
+	if e.paths != nil {
+		bytes += 32 + len(e.paths.lower) + len(e.paths.upper)
+	}
+	return bytes
 }
 
 func decodeEntry(r *avro.Record) (Entry, error) {
@@ -263,16 +280,33 @@ func decodeEntry(r *avro.Record) (Entry, error) {
 		Rows:               file.Long(103, "record_count"),
 		Size:               file.Long(104, "file_size_in_bytes"),
 		SortOrderID:        file.Optional(140, "sort_order_id"),
-		Referenced:         file.Text(143, "referenced_data_file", false),
-		Offset:             file.Optional(144, "content_offset"),
-		Length:             file.Optional(145, "content_size_in_bytes"),
 	}
-	for _, id := range file.List(135, "equality_ids") {
-		e.EqualityIDs = append(e.EqualityIDs, int(avro.AsLong(id).Value))
-	}
+	e.DeleteFields = decodeDeleteFields(file, e.IsPositionFile())
 	var err error
 	e.Partition, err = decodePartition(file)
 	return e, err
+}
+
+func decodeDeleteFields(file *avro.Record, isPositionFile bool) *DeleteFields {
+	d := DeleteFields{
+		Referenced: file.Text(143, "referenced_data_file", false),
+		Offset:     file.Optional(144, "content_offset"),
+		Length:     file.Optional(145, "content_size_in_bytes"),
+	}
+	for _, id := range file.List(135, "equality_ids") {
+		d.EqualityIDs = append(d.EqualityIDs, int(avro.AsLong(id).Value))
+	}
+	if isPositionFile && d.Referenced == "" {
+		lower := metricMap[[]byte](file.List(125, "lower_bounds"))[decode.FilePathID]
+		upper := metricMap[[]byte](file.List(128, "upper_bounds"))[decode.FilePathID]
+		if len(lower) > 0 && len(upper) > 0 {
+			d.paths = &pathBounds{string(lower), string(upper)}
+		}
+	}
+	if d.Referenced == "" && !d.Offset.Set && !d.Length.Set && d.EqualityIDs == nil && d.paths == nil {
+		return noDeleteFields
+	}
+	return new(d)
 }
 
 // Metrics are the statistics that an entry stores about its file, by field id.

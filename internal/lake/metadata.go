@@ -40,11 +40,13 @@ type Table struct {
 	DefaultSpecID       int             `json:"default-spec-id"`
 	SortOrders          []Spec          `json:"sort-orders"` // only their fields' sources and transforms
 	EncryptionKeys      []EncryptionKey `json:"encryption-keys"`
-	Statistics          []Statistics    `json:"statistics"`
-	PartitionStatistics []Statistics    `json:"partition-statistics"`
+	Statistics          []Statistics    `json:"-"`
+	PartitionStatistics []Statistics    `json:"-"`
 	MetadataLog         []struct {
 		File string `json:"metadata-file"`
 	} `json:"metadata-log"`
+	// BadStatistics gives the key of each list of statistics that is not as the spec has it. No row depends on them.
+	BadStatistics []string `json:"-"`
 
 	store     Store
 	current   Optional
@@ -112,6 +114,13 @@ func Parse(files Store, uri string, data []byte) (*Table, error) {
 	return t, nil
 }
 
+// On returns the table with its files in another store.
+func (t *Table) On(files Store) *Table {
+	moved := *t
+	moved.store = files
+	return &moved
+}
+
 // LoadOther reads another metadata file from the table's store, such as one from its log.
 func (t *Table) LoadOther(ctx context.Context, metadataLocation string) (*Table, error) {
 	return Load(ctx, t.store, metadataLocation)
@@ -150,6 +159,9 @@ func parseMetadata(data []byte) (_ *Table, err error) {
 		Current  Optional    `json:"current-snapshot-id"`
 		V1Schema *Schema     `json:"schema"`
 		V1Spec   []SpecField `json:"partition-spec"`
+
+		Statistics          json.RawMessage `json:"statistics"`
+		PartitionStatistics json.RawMessage `json:"partition-statistics"`
 	}{Table: t}
 	err = unmarshalBounded(data, &stored)
 	switch {
@@ -177,11 +189,27 @@ func parseMetadata(data []byte) (_ *Table, err error) {
 	if stored.Current.Set && stored.Current.Value != -1 {
 		t.current, t.CurrentSnapshotID = stored.Current, stored.Current.Value
 	}
+	t.Statistics = t.parseStatistics("statistics", stored.Statistics)
+	t.PartitionStatistics = t.parseStatistics("partition-statistics", stored.PartitionStatistics)
 	t.snapshots = make(map[int64]*Snapshot, len(t.Snapshots))
 	for i := range t.Snapshots {
 		t.snapshots[t.Snapshots[i].ID] = &t.Snapshots[i]
 	}
 	return t, nil
+}
+
+// parseStatistics returns the entries that name a file, whatever else is wrong with the list.
+func (t *Table) parseStatistics(key string, stored json.RawMessage) []Statistics {
+	if stored == nil {
+		return nil
+	}
+	var all []Statistics
+	err := json.Unmarshal(stored, &all) // it goes on after a value of the wrong type
+	named := slices.DeleteFunc(all, func(s Statistics) bool { return s.Path == "" })
+	if err != nil || len(named) < len(all) {
+		t.BadStatistics = append(t.BadStatistics, key)
+	}
+	return named
 }
 
 // unmarshalBounded refuses JSON such as [{},{},...], which takes fifty times its size once decoded.

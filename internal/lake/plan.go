@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/icetrial/icetrial/internal/lake/decode"
 )
@@ -13,6 +14,7 @@ import (
 type Plan struct {
 	Data, Deletes []Tracked
 
+	table       *Table
 	byFile      map[string][]int // vectors, and position files confined to one data file
 	byPartition map[scope][]int
 	global      []int
@@ -32,16 +34,18 @@ func (f Tracked) SamePartition(other Tracked) bool { return f.scope() == other.s
 
 // Plan indexes the live files of a snapshot.
 func (t *Table) Plan(c *Contents) *Plan {
-	p := &Plan{byFile: map[string][]int{}, byPartition: map[scope][]int{}, indexed: map[scope]bool{}}
-	entries := 0
+	p := &Plan{table: t, byFile: map[string][]int{}, byPartition: map[scope][]int{}, indexed: map[scope]bool{}}
+	var data, deletes int
 	for _, m := range c.Manifests {
 		if m.Content.Value == int64(Data) {
-			entries += len(m.Manifest.Entries)
+			data += len(m.Manifest.Entries)
+		} else {
+			deletes += len(m.Manifest.Entries)
 		}
 	}
-	p.Data = make([]Tracked, 0, entries)
+	p.Data, p.Deletes = make([]Tracked, 0, data), make([]Tracked, 0, deletes)
 	for f := range c.Live() {
-		if f.Content == Data && !f.IsVector() {
+		if f.IsData() {
 			p.Data = append(p.Data, f)
 			continue
 		}
@@ -71,30 +75,97 @@ type Task struct {
 	EqualityFiles []Tracked
 }
 
+// Vectors returns those that Task gives a data file.
+func (p *Plan) Vectors(data Tracked) (vectors []Tracked) {
+	for _, i := range p.byFile[data.Path] {
+		if p.Deletes[i].IsVector() && p.applies(i, data) {
+			vectors = append(vectors, p.Deletes[i])
+		}
+	}
+	return vectors
+}
+
 // Task applies the scope rules of the spec's Scan Planning section. Like the engines, it leaves out a position
 // delete file whose bounds rule the data file out.
 func (p *Plan) Task(data Tracked) Task {
 	task := Task{Tracked: data}
-	for _, candidates := range [][]int{p.byFile[data.Path], p.byPartition[data.scope()]} {
+	for _, candidates := range [][]int{p.byFile[data.Path], p.byPartition[data.scope()], p.global} {
 		for _, i := range candidates {
 			switch d := p.Deletes[i]; {
-			case !d.SamePartition(data) || d.Sequence < data.Sequence:
-			case d.paths != nil && (data.Path < d.paths.lower || data.Path > d.paths.upper):
+			case !p.applies(i, data):
 			case d.IsVector():
 				task.Vectors = append(task.Vectors, d)
 			case d.Content == PositionDeletes:
 				task.PositionFiles = append(task.PositionFiles, d)
-			case d.Sequence > data.Sequence:
+			default:
 				task.EqualityFiles = append(task.EqualityFiles, d)
 			}
 		}
 	}
-	for _, i := range p.global {
-		if d := p.Deletes[i]; d.Sequence > data.Sequence {
-			task.EqualityFiles = append(task.EqualityFiles, d)
-		}
-	}
 	return task
+}
+
+// applies reports whether the delete file at an index is in scope for a data file.
+func (p *Plan) applies(i int, data Tracked) bool {
+	switch d := &p.Deletes[i]; {
+	case d.Sequence < data.Sequence, d.paths != nil && (data.Path < d.paths.lower || data.Path > d.paths.upper):
+		return false
+	case d.IsVector() || d.Content == PositionDeletes:
+		return d.SamePartition(data)
+	default:
+		return d.Sequence > data.Sequence && (p.table.Spec(d.In.SpecID).unpartitioned() || d.SamePartition(data))
+	}
+}
+
+// Tally returns a function that counts, by class, the delete files that Task gives a data file. It does not go through
+// them, as each of a partition's thousands of data files may have thousands.
+func (p *Plan) Tally(class func(Tracked) string) func(data Tracked) map[string]int {
+	// The files of one group differ only in their sequence numbers, so those that apply are its newest.
+	type kind struct {
+		class   string
+		content Content
+		paths   pathBounds
+	}
+	group := func(deletes []int) map[kind][]int {
+		groups := map[kind][]int{}
+		for _, i := range deletes {
+			d := p.Deletes[i]
+			key := kind{class(d), d.Content, *cmp.Or(d.paths, &pathBounds{})}
+			groups[key] = append(groups[key], i)
+		}
+		for _, members := range groups {
+			slices.SortFunc(
+				members,
+				func(i, j int) int { return cmp.Compare(p.Deletes[i].Sequence, p.Deletes[j].Sequence) },
+			)
+		}
+		return groups
+	}
+	global, byPartition := group(p.global), map[scope]map[kind][]int{}
+	for partition, deletes := range p.byPartition {
+		byPartition[partition] = group(deletes)
+	}
+	return func(data Tracked) map[string]int {
+		counts := map[string]int{}
+		for _, i := range p.byFile[data.Path] {
+			if p.applies(i, data) {
+				counts[class(p.Deletes[i])]++
+			}
+		}
+		for _, groups := range []map[kind][]int{byPartition[data.scope()], global} {
+			for key, members := range groups {
+				if first := sort.Search(
+					len(members),
+					func(n int) bool { return p.applies(members[n], data) },
+				); first < len(
+					members,
+				) {
+					counts[key.class] += len(members) - first
+				}
+			}
+		}
+		return counts
+	}
 }
 
 // Task is Plan.Task with only the position delete files that name the data file. Where their entries do not tell, it

@@ -23,11 +23,8 @@ type Reader struct {
 }
 
 // Reader starts a pass over the table's files.
-func (t *Table) Reader() *Reader { return t.ReaderOn(t.store) }
-
-// ReaderOn is Reader for the same files in another store.
-func (t *Table) ReaderOn(files Store) *Reader {
-	return &Reader{table: t, store: files, seen: map[string]store.Info{}, named: map[string][]string{}}
+func (t *Table) Reader() *Reader {
+	return &Reader{table: t, store: t.store, seen: map[string]store.Info{}, named: map[string][]string{}}
 }
 
 // Stat describes a file of the table.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -14,29 +15,37 @@ import (
 // Missing is the size that Sizes gives to a file that does not exist.
 const Missing = -1
 
+// The numbers of files from which a listing beats asking for each.
 const (
-	listFrom      = 200 // from this many files on, listing beats asking for each
-	parallelStats = 8
+	// ListNearby is for a store on this machine, whose work counts: a listing takes it as long as many other requests.
+	ListNearby = 200
+	// ListRemote is for a store far away, where the wait for each answer counts.
+	ListRemote = 2
 )
 
-// Sizes asks the store for the size of each of the distinct files named.
-func (r *Reader) Sizes(ctx context.Context, uris []string) ([]int64, error) {
+const (
+	unknownSize   = -2
+	parallelStats = 8
+	listingPage   = 1000
+)
+
+// Sizes asks the store for the size of each of the files named, which must be sorted and distinct.
+// It tries a listing first if it has to ask about at least listFrom of them.
+func (r *Reader) Sizes(ctx context.Context, uris []string, listFrom int) ([]int64, error) {
 	sizes := make([]int64, len(uris))
-	open := make(map[string]int, len(uris))
 	for i, uri := range uris {
+		sizes[i] = unknownSize
 		if info, ok := r.seen[uri]; ok {
 			sizes[i] = info.Size
-		} else {
-			open[uri] = i
 		}
 	}
-	r.sizesByListing(ctx, open, sizes)
+	r.sizesByListing(ctx, uris, sizes, listFrom)
 
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelStats)
-	for uri, i := range open {
-		if groupCtx.Err() != nil {
-			break
+	for i, uri := range uris {
+		if sizes[i] != unknownSize || groupCtx.Err() != nil {
+			continue
 		}
 		group.Go(func() error {
 			info, err := r.statOnce(groupCtx, uri)
@@ -53,30 +62,39 @@ func (r *Reader) Sizes(ctx context.Context, uris []string) ([]int64, error) {
 	return sizes, ctx.Err()
 }
 
-// sizesByListing settles the files that a listing of the table's folder shows.
+// sizesByListing settles the files that a listing in the table's folder shows.
 // It is only a shortcut: credentials may forbid listing, and the folder may hold
 // far more than the table, so whatever it leaves open is asked for by name.
-func (r *Reader) sizesByListing(ctx context.Context, open map[string]int, sizes []int64) {
-	prefix := strings.TrimSuffix(r.table.Location, "/") + "/"
-	inside := 0
-	for uri := range open {
-		if strings.HasPrefix(uri, prefix) {
-			inside++
+func (r *Reader) sizesByListing(ctx context.Context, uris []string, sizes []int64, listFrom int) {
+	location := strings.TrimSuffix(r.table.Location, "/") + "/"
+	folder, open := "", 0
+	for i, uri := range uris {
+		if sizes[i] != unknownSize || !strings.HasPrefix(uri, location) {
+			continue
 		}
+		if open == 0 {
+			folder = folderOf(uri)
+		}
+		for !strings.HasPrefix(uri, folder) {
+			folder = folderOf(folder[:len(folder)-1])
+		}
+		open++
 	}
-	if inside < listFrom || prefix == "/" {
+	if open < listFrom || location == "/" {
 		return
 	}
-	budget := 20 * inside
-	_ = r.store.List(ctx, prefix, func(info store.Info) error {
-		if i, ok := open[info.URI]; ok {
+	budget := max(20*open, listingPage)
+	_ = r.store.List(ctx, folder, func(info store.Info) error {
+		if i, found := slices.BinarySearch(uris, info.URI); found && sizes[i] == unknownSize {
 			sizes[i] = info.Size
-			delete(open, info.URI)
+			open--
 		}
 		budget--
-		if budget < 0 {
-			return errors.New("the folder holds mostly other files")
+		if open == 0 || budget == 0 {
+			return fs.SkipAll
 		}
 		return nil
 	})
 }
+
+func folderOf(uri string) string { return uri[:strings.LastIndex(uri, "/")+1] }

@@ -161,7 +161,7 @@ func TestWithAStatCacheEachFileIsAskedForOnce(t *testing.T) {
 func TestSizesWithAndWithoutListing(t *testing.T) {
 	b := laketest.New(t, 2, "id long")
 	b.Save()
-	uris, want := []string{"s3://lake/t/gone"}, []int64{lake.Missing}
+	uris, want := []string{"s3://lake/t/data/0-gone"}, []int64{lake.Missing}
 	for i := range 250 {
 		uris, want = append(uris, b.Opaque(make([]byte, i), 1).Path()), append(want, int64(i))
 	}
@@ -170,8 +170,32 @@ func TestSizesWithAndWithoutListing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := loaded.Reader().Sizes(t.Context(), uris); err != nil || !slices.Equal(got, want) {
+		if got, err := loaded.Reader().
+			Sizes(t.Context(), uris, lake.ListNearby); err != nil ||
+			!slices.Equal(got, want) {
 			t.Errorf("%T: %v, %v", files, got, err)
 		}
 	}
+}
+
+func TestAListingSettlesAFewFilesInOneRequest(t *testing.T) {
+	b := laketest.New(t, 2, "id long")
+	b.Save()
+	uris := []string{b.Opaque([]byte("a"), 1).Path(), b.Opaque([]byte("ab"), 1).Path(), "s3://lake/t/data/gone"}
+	files := &statCounter{Store: b.Store}
+	got, err := b.Load().On(files).Reader().Sizes(t.Context(), uris, lake.ListRemote)
+	// A file that a listing leaves out is still asked for by name.
+	if err != nil || !slices.Equal(got, []int64{1, 2, lake.Missing}) || files.stats.Load() != 1 {
+		t.Errorf("%v, %v, after %d requests by name", got, err, files.stats.Load())
+	}
+}
+
+type statCounter struct {
+	lake.Store
+	stats atomic.Int64
+}
+
+func (c *statCounter) Stat(ctx context.Context, uri string) (store.Info, error) {
+	c.stats.Add(1)
+	return c.Store.Stat(ctx, uri)
 }

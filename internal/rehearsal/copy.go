@@ -50,6 +50,8 @@ func (v surveyor) untilStill(ctx context.Context, s *Subject, use func() error) 
 }
 
 func (s *Subject) choose(ctx context.Context, v surveyor) (err error) {
+	ctx = lake.WithStatCache(ctx)
+	defer takeTurn(ctx, s.table)()
 	if s.plan, err = mirror.NewPlan(ctx, s.table, s.store, v.inventory.Budget, s.keys...); err != nil {
 		return err
 	}

@@ -232,7 +232,7 @@ func (t *Team) Survey(ctx context.Context, status io.Writer, visit func(*Subject
 		}
 		return rec, src.complete(rec, t)
 	})
-	return src.each(ctx, status, func(_ int, s *Subject) {
+	return src.eachOnce(ctx, status, func(s *Subject) {
 		if s.Unreachable != "" {
 			visit(s, nil)
 			return

@@ -133,17 +133,9 @@ func (p *Prepared) outline(ctx context.Context, status io.Writer) (err error) {
 		return err
 	}
 	p.Subjects = p.source.subjects
-	board := progress.New(status)
-	defer board.Close()
-	for _, s := range p.Subjects {
-		board.Set("copies", "choosing the files of "+prose.Plain(s.Name), false)
-		if err := p.surveyor.planCopy(ctx, s); err != nil && (len(p.Subjects) == 1 || ctx.Err() != nil) {
-			return p.source.failure(err)
-		} else if err != nil {
-			s.unreachable(err, p.source.failure(err))
-		}
+	if err := p.source.planCopies(ctx, status); err != nil {
+		return err
 	}
-	board.Set("copies", "planned", true)
 	if p.Record, err = p.source.record(p.Team); err != nil {
 		return err
 	}

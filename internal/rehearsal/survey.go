@@ -86,6 +86,9 @@ func (v surveyor) surveyOnce(ctx context.Context, s *Subject) (err error) {
 	if s.table, s.store, err = s.load(ctx); err != nil {
 		return err
 	}
+	// The features are measured in the manifests that the audit has just read.
+	ctx = lake.WithStatCache(ctx)
+	defer takeTurn(ctx, s.table)()
 	result, err := audit.Table(ctx, s.table, false)
 	if err != nil {
 		return err

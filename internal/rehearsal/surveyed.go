@@ -23,9 +23,6 @@ import (
 	"github.com/icetrial/icetrial/internal/store"
 )
 
-// TablesAtOnce is how many tables are audited side by side. Most of an audit's time is spent waiting for the store.
-const TablesAtOnce = 8
-
 // surveyed is a source whose tables have been listed, and perhaps audited.
 type surveyed struct {
 	*source.Source
@@ -73,7 +70,7 @@ func (s *surveyed) each(ctx context.Context, status io.Writer, visit func(int, *
 	defer board.Close()
 	var turn sync.Mutex
 	var group errgroup.Group
-	group.SetLimit(TablesAtOnce)
+	group.SetLimit(smallTablesAtOnce)
 	board.Set("source", "auditing "+prose.Count(len(s.matches), "table"), false)
 	for i, match := range s.matches {
 		group.Go(func() error {
@@ -99,6 +96,40 @@ func (s *surveyed) each(ctx context.Context, status io.Writer, visit func(int, *
 		})
 	}
 	return group.Wait()
+}
+
+// eachOnce is each for a caller that reads no table again.
+func (s *surveyed) eachOnce(ctx context.Context, status io.Writer, visit func(*Subject)) error {
+	return s.each(ctx, status, func(_ int, subject *Subject) {
+		visit(subject)
+		if subject.table != nil {
+			subject.table.Forget()
+		}
+	})
+}
+
+// planCopies chooses what to copy of each subject. A table among several that fails here becomes unreachable.
+func (s *surveyed) planCopies(ctx context.Context, status io.Writer) error {
+	board := progress.New(status)
+	defer board.Close()
+	board.Set("copies", "choosing the files of "+prose.Count(len(s.subjects), "table"), false)
+	var group errgroup.Group
+	group.SetLimit(smallTablesAtOnce)
+	for _, subject := range s.subjects {
+		group.Go(func() error {
+			err := s.surveyor.planCopy(ctx, subject)
+			if err != nil && len(s.subjects) > 1 && ctx.Err() == nil {
+				subject.unreachable(err, s.failure(err))
+				return nil
+			}
+			return s.failure(err)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	board.Set("copies", "planned", true)
+	return nil
 }
 
 // audit fills subjects. It fails if no table at all can be read, as the cause is then hardly the tables'.
@@ -167,7 +198,7 @@ func Survey(
 		return err
 	}
 	defer src.Close()
-	return src.each(ctx, status, func(_ int, s *Subject) { visit(s) })
+	return src.eachOnce(ctx, status, visit)
 }
 
 // Today reads an inventory file and its tables as they are now, to compare with the record of a rehearsal.

@@ -94,21 +94,57 @@ func (s *localStore) List(ctx context.Context, prefix string, visit func(Info) e
 	}
 	dir, _ := filepath.Split(path)
 	base := prefix[:len(prefix)-len(path)+len(dir)]
-	return fs.WalkDir(os.DirFS(filepath.Clean(dir)), ".", func(name string, entry fs.DirEntry, err error) error {
-		var info Info
-		switch {
-		case err != nil:
-			err = localError(err)
-		case entry.IsDir() || !strings.HasPrefix(base+name, prefix):
-			return ctx.Err()
-		default:
-			info, err = s.Stat(ctx, base+name)
-		}
-		if errors.Is(err, fs.ErrNotExist) {
+	return s.listFolder(ctx, base, prefix, visit)
+}
+
+// listFolder takes a folder's entries a few at a time, as there may be millions. The folder ends in a slash, or is
+// empty.
+func (s *localStore) listFolder(ctx context.Context, folder, prefix string, visit func(Info) error) error {
+	path, _ := localPath(folder)
+	dir, err := os.Open(path + ".")
+	if err != nil {
+		return unlessGone(localError(err))
+	}
+	defer release(dir)
+	for ctx.Err() == nil {
+		entries, err := dir.ReadDir(1000)
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return err
+			return unlessGone(localError(err))
 		}
-		return visit(info)
-	})
+		for _, entry := range entries {
+			if err := s.listEntry(ctx, folder+entry.Name(), entry.IsDir(), prefix, visit); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *localStore) listEntry(
+	ctx context.Context,
+	uri string,
+	isDir bool,
+	prefix string,
+	visit func(Info) error,
+) error {
+	switch {
+	case !strings.HasPrefix(uri, prefix):
+		return nil
+	case isDir:
+		return s.listFolder(ctx, uri+"/", prefix, visit)
+	}
+	info, err := s.Stat(ctx, uri)
+	if err != nil {
+		return unlessGone(err)
+	}
+	return visit(info)
+}
+
+func unlessGone(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
 }

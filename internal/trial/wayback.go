@@ -37,7 +37,7 @@ func countWayBack(ctx context.Context, s facts) (map[string]int, error) {
 	for f := range contents.Live() {
 		files[f.Path] = true
 	}
-	sizes, err := reader.Sizes(ctx, slices.Collect(maps.Keys(files)))
+	sizes, err := reader.Sizes(ctx, slices.Sorted(maps.Keys(files)), lake.ListNearby)
 	if err != nil || slices.Contains(sizes, lake.Missing) {
 		return nil, err
 	}

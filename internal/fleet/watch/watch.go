@@ -270,7 +270,7 @@ func (w *watcher) hasExpired(ctx context.Context, name string, checked audit.Che
 	if err != nil {
 		return false
 	}
-	later, err := lake.Load(ctx, found.Files, found.Metadata)
+	later, err := found.Table()
 	return err == nil && checked.ExpiredBy(later)
 }
 
@@ -281,7 +281,7 @@ func (w *watcher) load(ctx context.Context, result *Table, m *memory) error {
 	}
 	result.Metadata = found.Metadata
 	m.dropWarnings(Dropped)
-	t, err := lake.Load(ctx, found.Files, found.Metadata)
+	t, err := found.Table()
 	if errors.Is(err, lake.ErrUnreadable) {
 		// The next call meets a broken metadata file again, so nothing need be remembered.
 		result.Audit, err = w.source.Audit(ctx, result.Name, w.Deep)

@@ -3,7 +3,6 @@ package avro
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -39,10 +38,13 @@ type Field struct {
 type File struct {
 	reader *ocf.Reader
 	// Header holds the file's metadata, without the schema.
-	Header   map[string]string
-	root     node
-	hasUnion bool
+	Header map[string]string
+	*layout
+	unwanted []int64
 }
+
+// Skips reports whether the records may lack a field that the file stores.
+func (f *File) Skips(id int64) bool { return slices.Contains(f.unwanted, id) }
 
 // skipFrom is the file size from which skipping unwanted fields repays its set-up.
 const skipFrom = 32 << 10
@@ -60,33 +62,20 @@ func Open(f store.File, unwanted ...int64) (*File, error) {
 }
 
 func open(data io.Reader, unwanted []int64) (*File, error) {
-	file := &File{Header: map[string]string{}}
-	anyName := avro.WithLaxNames(func(string) error { return nil })
-	readHeader := func(reader *ocf.Reader) (*avro.Schema, error) {
+	file := &File{Header: map[string]string{}, unwanted: unwanted}
+	readHeader := func(reader *ocf.Reader) (_ *avro.Schema, err error) {
 		for key, value := range reader.Metadata() {
 			file.Header[key] = string(value)
 		}
-		var schema any
-		if err := json.Unmarshal(reader.Metadata()["avro.schema"], &schema); err != nil {
+		if file.layout, err = layoutOf(file.Header["avro.schema"], unwanted); err != nil {
 			return nil, err
 		}
 		delete(file.Header, "avro.schema")
-		describer := &schemaReader{named: map[string]map[string]any{}}
-		if err := describer.describe(&file.root, schema, "", 0); err != nil || len(unwanted) == 0 {
-			file.hasUnion = describer.union
-			return nil, err
-		}
-		dropFields(schema, unwanted)
-		narrow, err := json.Marshal(schema)
-		if err != nil {
-			return nil, err
-		}
-		// A dropped field may define a type that a kept one uses. All fields are then read.
-		narrowed, _ := avro.Parse(string(narrow), anyName)
-		return narrowed, nil
+		return file.narrowed, nil
 	}
 	err := decode.Guard(func() (err error) {
 		file.reader, err = ocf.NewReader(data, ocf.WithSchemaOpts(anyName), ocf.WithReaderSchemaFunc(readHeader),
+			ocf.WithCodec(&inflater{Codec: ocf.DeflateCodec(0)}),
 			ocf.WithMaxBlockBytes(maxAvroBlock), ocf.WithMaxDecompressedBlockBytes(maxAvroBlock))
 		return err
 	})
@@ -98,30 +87,14 @@ func open(data io.Reader, unwanted []int64) (*File, error) {
 	return file, nil
 }
 
-func dropFields(schema any, ids []int64) {
-	record, _ := schema.(map[string]any)
-	fields, ok := record["fields"].([]any)
-	if !ok {
-		return
-	}
-	record["fields"] = slices.DeleteFunc(fields, func(f any) bool {
-		field, _ := f.(map[string]any)
-		id := jsonInt(field["field-id"])
-		if id == decode.Some(2) {
-			dropFields(field["type"], ids)
-		}
-		return id.Set && slices.Contains(ids, id.Value)
-	})
-}
+// Fields lists the fields of the schema, at any depth. The result is shared, and must not be changed.
+func (f *File) Fields() []Field { return f.fields() }
 
-// Fields lists the fields of the schema, at any depth.
-func (f *File) Fields() []Field { return f.root.flatten("", nil) }
-
-// Each visits every record, then closes the file.
+// Each visits every record, then closes the file. The Record is reused.
 func (f *File) Each(visit func(*Record) error) error {
 	defer func() { _ = f.reader.Close() }() // it was only read
+	record := Record{node: &f.root, problem: new(error)}
 	for n := 0; ; n++ {
-		record := Record{node: &f.root, problem: new(error)}
 		err := decode.Guard(func() error { return f.reader.Decode(&record.values) })
 		switch {
 		case errors.Is(err, io.EOF):
@@ -130,7 +103,7 @@ func (f *File) Each(visit func(*Record) error) error {
 			return decode.OverLimit("the number of records", maxAvroRecords)
 		case err == nil:
 			err = errors.Join(visit(&record), *record.problem)
-		case strings.Contains(err.Error(), "(raise WithMax"):
+		case errors.Is(err, errBlockSize) || strings.Contains(err.Error(), "(raise WithMax"):
 			// The library has no error value for the limits that we give it.
 			return decode.OverLimit("a block's size", maxAvroBlock)
 		}

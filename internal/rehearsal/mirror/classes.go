@@ -38,11 +38,12 @@ func (s *sampler) classify(ctx context.Context, r *lake.Reader, contents *lake.C
 			return err
 		}
 	}
+	tally := s.live.Tally(s.deleteClass)
 	for _, f := range s.live.Data {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		c := s.describe(f)
+		c := s.describe(f, tally(f))
 		s.candidates = append(s.candidates, c)
 		if c.puffin != "" {
 			s.siblings[c.puffin] = append(s.siblings[c.puffin], c)
@@ -124,9 +125,22 @@ func deletesOf(task lake.Task) []lake.Tracked {
 	return slices.Concat(task.Vectors, task.PositionFiles, task.EqualityFiles)
 }
 
-func (s *sampler) describe(f lake.Tracked) *candidate {
-	deletes := deletesOf(s.live.Task(f))
-	c := &candidate{Tracked: f, deletes: len(deletes)}
+func (s *sampler) deleteClass(d lake.Tracked) string {
+	kind := "position deletes"
+	if d.IsVector() {
+		kind = "deletion vectors"
+	} else if d.Content == lake.EqualityDeletes {
+		kind = "equality deletes on field ids " + ranges(slices.Sorted(slices.Values(d.EqualityIDs)))
+	}
+	return kind + " written by " + s.writer(d)
+}
+
+// describe takes a data file, and the number of its delete files in each class.
+func (s *sampler) describe(f lake.Tracked, deletes map[string]int) *candidate {
+	c := &candidate{Tracked: f}
+	for _, vector := range s.live.Vectors(f) {
+		c.puffin = vector.Path
+	}
 	classes := map[string]bool{fmt.Sprint("partition spec ", f.In.SpecID): true, "data written by " + s.writer(f): true}
 	if snapshot := s.addedBy(f); snapshot != nil && snapshot.SchemaID.Set {
 		classes[fmt.Sprint("schema ", snapshot.SchemaID)] = true
@@ -137,14 +151,8 @@ func (s *sampler) describe(f lake.Tracked) *candidate {
 	if s.fromV1(f.In) {
 		classes[v1Class] = true
 	}
-	for _, d := range deletes {
-		kind := "position deletes"
-		if d.IsVector() {
-			kind, c.puffin = "deletion vectors", d.Path
-		} else if d.Content == lake.EqualityDeletes {
-			kind = "equality deletes on field ids " + ranges(slices.Sorted(slices.Values(d.EqualityIDs)))
-		}
-		classes[kind+" written by "+s.writer(d)] = true
+	for class, count := range deletes {
+		classes[class], c.deletes = true, c.deletes+count
 	}
 	for class := range classes {
 		c.classes = append(c.classes, unique.Make(class).Value())

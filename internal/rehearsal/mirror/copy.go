@@ -195,9 +195,9 @@ func (c *Copy) check(ctx context.Context, uri string) error {
 // prove reads the chosen files as the source's metadata has them, and then the copy as a whole table.
 func (p *Plan) prove(ctx context.Context, c *Copy, salt string) (*Proof, error) {
 	// Files that kept their paths are known by now to have the source's bytes, so they need be decoded only once.
-	r := p.table.ReaderOn(c.target)
+	r := p.table.On(c.target).Reader()
 	if p.Relocated {
-		r = p.table.ReaderOn(p.store)
+		r = p.table.On(p.store).Reader()
 	}
 	var want fingerprint.Digest
 	view := lake.View{Fields: p.table.CurrentSchema().Fields, Lineage: true}

@@ -25,7 +25,7 @@ func NewRebase(files lake.Store, folder string) *Rebase {
 
 // Next returns a metadata file with the new paths, and by their new paths the files that no earlier one had.
 func (r *Rebase) Next(ctx context.Context, t *lake.Table) (metadata []byte, fresh map[string][]byte, err error) {
-	r.reader = t.ReaderOn(r.files)
+	r.reader = t.On(r.files).Reader()
 	manifests, deletes, err := r.nameFiles(ctx, t)
 	if err != nil {
 		return nil, nil, err

@@ -161,7 +161,7 @@ func (s *sampler) take(budget inventory.Budget, group ...*candidate) bool {
 	s.used = used
 	for _, f := range more {
 		s.taken[f.Key()] = true
-		if f.Content == lake.Data && !f.IsVector() {
+		if f.IsData() {
 			s.data = append(s.data, f)
 		} else {
 			s.deletes = append(s.deletes, f)

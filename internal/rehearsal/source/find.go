@@ -25,7 +25,13 @@ type Found struct {
 	Files    lake.Store
 	// inCatalog is set when a catalog named the file, and not the user.
 	inCatalog bool
+	// table is nil if the metadata file is missing or broken, and unreadable then says how.
+	table      *lake.Table
+	unreadable error
 }
+
+// Table returns the metadata file as it was found. An error is lake.ErrUnreadable, and may count as a finding.
+func (f Found) Table() (*lake.Table, error) { return f.table, f.unreadable }
 
 // Find resolves NAMESPACE.TABLE, or the URI or path of a metadata file.
 func (s *Source) Find(ctx context.Context, target string) (Found, error) {
@@ -53,7 +59,8 @@ func (s *Source) find(ctx context.Context, name string, locate locator) (Found, 
 	found.Files = files.through(files.moves)
 	t, err := lake.Load(ctx, found.Files, found.Metadata)
 	if errors.Is(err, lake.ErrUnreadable) {
-		return found, nil // the caller meets it again, and may count it as a finding
+		found.unreadable = err
+		return found, nil
 	} else if err != nil {
 		return Found{}, err
 	}
@@ -67,6 +74,7 @@ func (s *Source) find(ctx context.Context, name string, locate locator) (Found, 
 		files.unmoved = outsideMoves{files.unmoved}
 	}
 	found.Files = files.through(moves)
+	found.table = t.On(found.Files)
 	return found, nil
 }
 
@@ -132,7 +140,7 @@ func (s *Source) Load(ctx context.Context, name string) (*lake.Table, lake.Store
 	if err != nil {
 		return nil, nil, err
 	}
-	t, err := lake.Load(ctx, found.Files, found.Metadata)
+	t, err := found.Table()
 	if errors.Is(err, fs.ErrNotExist) && !found.inCatalog {
 		err = fmt.Errorf("%w: there is no file %s", catalog.ErrNoTable, name)
 	}

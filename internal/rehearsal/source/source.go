@@ -91,7 +91,9 @@ func (s *Source) connect(c config.Catalog) catalog.Reader {
 
 func (s *Source) newTransport(tls *config.TLS) *http.Transport {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig, transport.DisableCompression, transport.MaxIdleConnsPerHost = tls.Client(), true, 16
+	transport.TLSClientConfig, transport.DisableCompression = tls.Client(), true
+	// Many tables are read at once, and a new connection costs more than most requests.
+	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 	s.transports = append(s.transports, transport)
 	return transport
 }
