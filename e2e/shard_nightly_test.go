@@ -22,7 +22,7 @@ var shard = flag.String("shard", "", "a type of catalog, or a measured ENGINE@VE
 func TestShard(t *testing.T) {
 	switch {
 	case *shard == "":
-		t.Skip("make shard SHARD=NAME runs one; docs/ci.md says which there are")
+		t.Skip("make shard SHARD=NAME runs one; docs/contributing/nightly.md says which there are")
 	case slices.Contains(vocab.CatalogTypes, *shard):
 		r := run(t, 0, "--runtime=process", "--catalog-type="+*shard)
 		r.check(t, want{scenario: "each-upgrader", step: 5, engine: "spark", outcomes: "ok"})

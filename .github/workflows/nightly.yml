@@ -1,5 +1,5 @@
 # Runs every scenario in shards, and fails only if the whole differs for the
-# worse from results/baseline, or cannot tell. docs/ci.md explains it.
+# worse from results/baseline, or cannot tell. docs/contributing/nightly.md explains it.
 name: nightly
 
 on:

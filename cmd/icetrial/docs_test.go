@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -114,19 +113,9 @@ func TestShownCommandsAreReal(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	texts := map[string]string{}
+	texts := pagesIn(t, "*.md", "docs/*.md", "docs/*/*.md", ".github/workflows/*.yml")
 	for _, cmd := range newRoot().Commands() {
 		texts["the help of "+cmd.Name()] = cmd.Example
-	}
-	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", ".github/workflows/*.yml"} {
-		paths, _ := filepath.Glob("../../" + pattern)
-		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			texts[path] = string(text)
-		}
 	}
 	checked := 0
 	for where, text := range texts {

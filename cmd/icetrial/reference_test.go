@@ -13,7 +13,7 @@ import (
 	"github.com/icetrial/icetrial/internal/prose"
 )
 
-var update = flag.Bool("update", false, "write docs/commands.md and the docs' samples of output again")
+var update = flag.Bool("update", false, "write docs/commands.md again")
 
 func wantFile(t *testing.T, path, want string) {
 	t.Helper()

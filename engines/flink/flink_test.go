@@ -28,7 +28,7 @@ func exercise(t *testing.T, b *enginetest.Bench) {
 
 var rows = enginetest.Rows
 
-// streaming holds the measurement that docs/engines/flink.md reports.
+// streaming holds the measurement that docs/engines.md reports.
 func streaming(t *testing.T, b *enginetest.Bench, writer string) {
 	s := b.Create(t, writer, 2, enginetest.Columns("id", "long", "city", "string"))
 	s.Cached = true

@@ -41,7 +41,7 @@ func (r Result) WriteText(w io.Writer) error {
 	}
 	if len(r.Hazards) > 0 {
 		p.line("")
-		p.line("Hazards: permitted by the format, but worth a trial with your engines")
+		p.line("Hazards: permitted by the format, but worth a test with your engines")
 	}
 	for _, h := range r.Hazards {
 		p.line("  %s: %s", h.ID, h.Found)
