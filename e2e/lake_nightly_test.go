@@ -84,8 +84,6 @@ consumers: [{name: etl, engine: spark, does: [read, insert, delete]}]
 	v, err := evidence.ReadVerdict(filepath.Join(o.dir, "evidence"))
 	must(t, err)
 	for i, approved := range v.Tables {
-		// The runbook has the approval checked once, before the first table.
-		approved.Runbook = approved.Runbook[i:]
 		name, audit := approved.Name, followRunbook(o, approved, spark)
 		if quiet := o.shell(0, audit); strings.Contains(quiet, "warning") {
 			t.Errorf("the audit is not quiet")

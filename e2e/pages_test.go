@@ -16,16 +16,16 @@ func (r rehearsed) printsItsDecisionOnOnePage(t *testing.T) {
 		b := browsertest.Start(t)
 		b.VisitFile(filepath.Join(r.dir, evidence.ReportFile))
 		b.Until(`document.querySelector("h1").textContent.startsWith(arguments[0])`, r.Verdict.Verdict.Label())
-		for _, text := range []string{"What was tested", "What was not", "Signature"} {
+		for _, text := range []string{"What was not tested", r.Verdict.Run, "Signature"} {
 			b.Sees("#decision", text)
 		}
 		for _, c := range r.Tables[0].Conditions {
 			b.Sees("#decision", c.Text)
 		}
 		if r.status == 1 {
-			b.Sees("#decision", "Who must act")
+			b.Sees("#decision", "What to do")
 		}
-		b.Eval(`document.getElementById("details").remove()`)
+		b.Eval(`document.querySelectorAll("#todo, #details").forEach(e => e.remove())`)
 		if pages := b.PrintedPages(); pages != 1 {
 			t.Errorf("it takes %d", pages)
 		}

@@ -39,7 +39,7 @@ func (l *testLake) drafted(t *testing.T, status int, head, log string, texts ...
 	}
 	output := wantOutput(t, status, args, texts...)
 	file := l.inventory(head + draftIn.FindString(output))
-	wantOutput(t, statusOK, []string{"survey", file, "--out", t.TempDir()}, "!unlisted-writer", "!no-upgrade")
+	wantOutput(t, statusOK, []string{"survey", file, "--out", t.TempDir()}, "!No consumer accounts", "!no-upgrade")
 	return file
 }
 
@@ -89,7 +89,7 @@ func TestInventoryDraftsClientsFromAStoresLog(t *testing.T) {
 		`{name: etl-2, engine: spark@3.5.5+1.8.1, does: [read, insert, delete, update, merge, expire-snapshots], `,
 		"{name: jobs-1, engine: glue@5.1, ", "{name: old-1, engine: spark@3.5.1, ", "It gives no version of Iceberg",
 		"16 records: 12 uses of the listed tables, and 1 of others", "!etl-3", "!denied", "!other-", "!us-1", "!tagger")
-	wantOutput(t, statusOK, []string{"survey", file, "--out", t.TempDir()}, "ann-1: unknown-client")
+	wantOutput(t, statusOK, []string{"survey", file, "--out", t.TempDir()}, "Find out which engine ann-1 runs on")
 }
 
 func TestADraftGoesOnAfterARecordThatCannotBeRead(t *testing.T) {

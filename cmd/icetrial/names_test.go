@@ -32,7 +32,7 @@ func TestAConsumerAppliesWhereTheCatalogIgnoresCase(t *testing.T) {
 		{"sales.orders", "SALES.ORDERS"}, {"SALES.ORDERS", "sales.orders"}, {"sales.*", "Sales.*"},
 		{"sales.*", "sales.ORD*"}, {"SALES.*", "sales.orders"}, {"sales.ORD*", "sales.orders"},
 	} {
-		wantOutput(t, statusOK, l.eraserOf(c[0], c[1]), "eraser: no-v3-writes", "1 table: 1 blocked")
+		wantOutput(t, statusOK, l.eraserOf(c[0], c[1]), "eraser on pyiceberg", "1 table: 1 blocked")
 	}
 	wantOutput(t, statusBadInput, l.eraserOf("sales.*", "SALES.ORDER"), "has no such table")
 	wantOutput(t, statusBadInput, l.eraserOf("sales.*", "SALES.X*"), "has no such table")

@@ -32,7 +32,7 @@ func wantEarly(t *testing.T, file string, texts ...string) string {
 	return wantOutput(t, statusOK, []string{"rehearse", file, "--dry-run"}, texts...)
 }
 
-func TestEachObstacleIsNamedEarlyAndItsLineLiftsIt(t *testing.T) {
+func TestEachObstacleIsNamedEarlyAndItsLineRemovesIt(t *testing.T) {
 	l := newTestLake(t)
 	orders := l.withDeletes("sales.orders", 1)
 	orders.Commit(signedBy("trino@476", "append", orders.Data(rowsFrom(20, 1)...)))
@@ -51,13 +51,13 @@ consumers:
 	output := wantEarly(
 		t,
 		file,
-		"Known to stand in the way",
-		"under source.catalog, `scratch: NAMESPACE`",
-		"sales.orders, sales.returns",
-		"`- {name: NAME, engine: trino@476, does: [insert]}`; or `retired: [trino@476]`",
-		"for mystery, `engine: NAME@VERSION`",
-		"for finance, `probes: [FOLDER]`",
-		"for marts, `inputs: [staging.events]`",
+		"In source.catalog, set `scratch: NAMESPACE`",
+		"sales.orders and sales.returns",
+		"`consumers: [{name: NAME, engine: trino@476, does: [insert]}]`",
+		"`retired: [trino@476]`",
+		"In consumer mystery, set `engine: ENGINE@VERSION`",
+		"In consumer finance, add `probes: [FOLDER]`",
+		"In consumer marts, add `inputs: [staging.events]`",
 	)
 	t.Log(output)
 	var waivers []string
@@ -67,8 +67,8 @@ consumers:
 	rewritten(t, file, "consumers:", "retired: [trino@476]\nwaivers: ["+strings.Join(waivers, ", ")+"]\nconsumers:")
 	rewritten(t, file, "engine: unknown", "engine: trino")
 	rewritten(t, file, "catalog: {", "catalog: {scratch: trials, ")
-	wantEarly(t, file, "!Known to stand in the way")
-	wantOutput(t, statusOK, []string{"rehearse", file, "--dry-run", "--no-built-in"}, "leave --no-built-in out")
+	wantEarly(t, file, "!   Why")
+	wantOutput(t, statusOK, []string{"rehearse", file, "--dry-run", "--no-built-in"}, "Rehearse without --no-built-in")
 
 	l.intercept = func(w http.ResponseWriter, r *http.Request) bool {
 		if r.URL.Path == "/v1/namespaces/trials" {
@@ -76,7 +76,7 @@ consumers:
 		}
 		return r.URL.Path == "/v1/namespaces/trials"
 	}
-	wantEarly(t, file, "the catalog has no namespace trials", "create that namespace")
+	wantEarly(t, file, "the catalog has no namespace trials", "the namespace trials exists")
 }
 
 func TestWhatACatalogIsKnownForIsSaidEarly(t *testing.T) {
@@ -93,7 +93,7 @@ func TestWhatACatalogIsKnownForIsSaidEarly(t *testing.T) {
 		with(horizon, "  - {name: dwh, engine: snowflake, does: [read]}\nupgrade-by: dwh"),
 		"!only from snowflake",
 	)
-	wantEarly(t, with("software: iceberg-rest-fixture, version: 1.10.1, ", ""), "!Known to stand")
+	wantEarly(t, with("software: iceberg-rest-fixture, version: 1.10.1, ", ""), "!   Why")
 	wantEarly(t, with("software: iceberg-rest-fixture, version: 1.9.0, ", ""), "`scratch: NAMESPACE`")
 
 	file := with("scratch: trials, ", "  - {name: cleanup, engine: duckdb, does: [delete]}\n")
@@ -101,16 +101,16 @@ func TestWhatACatalogIsKnownForIsSaidEarly(t *testing.T) {
 		wantEarly(
 			t,
 			file,
-			"Likely to stand in the way",
+			"   Likely",
 			"sibling-vector",
-			"`remedies: [remedy-other-engine-commits-first]`",
+			"`remedies: [{name: remedy-other-engine-commits-first, by: etl}]`",
 		),
 	)
 	out := t.TempDir()
 	wantOutput(t, statusOK, []string{"survey", with("", ""), "--out", out}, "1 ready to rehearse")
 	s, err := fleet.Read(out)
 	page, _ := os.ReadFile(filepath.Join(out, "survey.html"))
-	if err != nil || !strings.Contains(fmt.Sprint(s.Obstacles), "scratch: NAMESPACE") ||
+	if err != nil || !strings.Contains(fmt.Sprint(s.Actions), "scratch [NAMESPACE]") ||
 		!strings.Contains(string(page), "scratch: NAMESPACE") {
 		t.Errorf("%+v, %v", s, err)
 	}

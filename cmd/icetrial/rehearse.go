@@ -86,9 +86,9 @@ func rehearse(cmd *cobra.Command, request *rehearsal.Request) (err error) {
 		return err
 	}
 	defer prepared.Close()
-	obstacles := prepared.Obstacles(cmd.Context())
+	actions := prepared.Actions(cmd.Context())
 	if request.DryRun {
-		outline := text.Outline{Record: prepared.Record, Engines: prepared.Engines(), Obstacles: obstacles}
+		outline := text.Outline{Record: prepared.Record, Engines: prepared.Engines(), Actions: actions}
 		estimate := prepared.Estimate()
 		outline.Estimate, outline.Moves = estimate.String(), estimate.Moves
 		for _, s := range prepared.Subjects {
@@ -96,7 +96,7 @@ func rehearse(cmd *cobra.Command, request *rehearsal.Request) (err error) {
 		}
 		return outline.Show(cmd.OutOrStdout())
 	}
-	if err := text.Obstacles(cmd.ErrOrStderr(), obstacles); err != nil {
+	if err := text.Ahead(cmd.ErrOrStderr(), actions); err != nil {
 		return err
 	}
 	v, trouble := prepared.Do(cmd.Context(), cmd.ErrOrStderr())

@@ -46,7 +46,7 @@ func TestSurveyRanksAndSaysWhatBlocks(t *testing.T) {
 		t,
 		statusCannotSay,
 		[]string{"survey", file, "--out", out},
-		"duckdb@1.5.5 in cleanup blocks 2 tables. Settling that alone unblocks 1.",
+		"Find out which engine mystery runs on.", "the owner of cleanup",
 		"sibling-vector",
 		"!GO",
 		"!test-secret-key",
@@ -72,12 +72,12 @@ func TestSurveyRanksAndSaysWhatBlocks(t *testing.T) {
 	csv, _ := os.ReadFile(filepath.Join(out, "survey.csv"))
 	page, _ := os.ReadFile(filepath.Join(out, "survey.html"))
 	if !strings.Contains(string(csv), "\n'=logs.raw,no-benefit") ||
-		!strings.Contains(string(page), "in cleanup blocks 2") {
+		!strings.Contains(string(page), "the owner of cleanup") {
 		t.Errorf("%s\n%s", csv, page)
 	}
 
 	dryRun := []string{"rehearse", file, "--dry-run", "--survey", out, "--wave"}
-	wantOutput(t, statusOK, append(dryRun, "1"), "sales.busy", "!sales.small", "!for cleanup")
+	wantOutput(t, statusOK, append(dryRun, "1"), "sales.busy", "!sales.small", "!Job       cleanup")
 	wantOutput(t, statusBadInput, append(dryRun, "3"), "the survey has 2 waves")
 }
 
@@ -101,7 +101,7 @@ func TestAConsumersMisspeltTableIsRefused(t *testing.T) {
 		return []string{"survey", l.inventory(fmt.Sprintf(consumer, entry)), "--out", t.TempDir()}
 	}
 	wantOutput(t, statusBadInput, survey("sales.order"), "etl uses sales.order, and the source has no such table")
-	wantOutput(t, statusOK, survey("crm.people"), "no-consumer")
+	wantOutput(t, statusOK, survey("crm.people"), "No consumer uses this table")
 }
 
 func TestAnUnmeasuredVersionHasItsNeighboursFaults(t *testing.T) {
@@ -111,13 +111,13 @@ func TestAnUnmeasuredVersionHasItsNeighboursFaults(t *testing.T) {
 needs: [deletion-vectors]
 consumers: [{name: etl, engine: spark, does: [insert, delete]}, {name: job, engine: %s, does: [%s]}]`
 	for _, c := range [][]string{
-		{"trino@483", "expire-snapshots", "job: expiry-loses-puffin", "!not been measured"},
-		{"trino@490", "expire-snapshots", "job: expiry-loses-puffin", "trino@490 has not been measured", "of 483"},
-		{"trino@483-acme.1", "expire-snapshots", "job: expiry-loses-puffin", "has not been measured"},
+		{"trino@483", "expire-snapshots", "fault expiry-loses-puffin", "!not been measured"},
+		{"trino@490", "expire-snapshots", "fault expiry-loses-puffin", "trino@490 has not been measured", "of 483"},
+		{"trino@483-acme.1", "expire-snapshots", "fault expiry-loses-puffin", "has not been measured"},
 		{"trino@490", "read", "1 ready to rehearse", "has not been measured"},
-		{"trino@476", "read", "1 blocked", "job: no-"},
-		{"trino@470", "read", "1 blocked", "job: no-", "has not been measured"},
-		{"duckdb@1.4.4", "insert", "1 blocked", "job: no-v3-writes"},
+		{"trino@476", "read", "1 blocked", "fault no-"},
+		{"trino@470", "read", "1 blocked", "fault no-", "has not been measured"},
+		{"duckdb@1.4.4", "insert", "1 blocked", "fault no-v3-writes"},
 	} {
 		out := t.TempDir()
 		wantOutput(t, statusOK, []string{"survey", l.inventory(fmt.Sprintf(team, c[0], c[1])), "--out", out}, c[2:]...)
@@ -148,7 +148,7 @@ func TestAMergeThatLeavesEqualityDeletesCountsForAHostedLimit(t *testing.T) {
 	const team = `tables: [sales.orders]
 retired: [spark]
 consumers: [{name: etl, engine: %s, does: [merge]}, {name: bi, engine: %s, does: [read]}]`
-	for engine, want := range map[string]string{"flink": "bi:limit:equality-deletes", "spark": "!equality"} {
+	for engine, want := range map[string]string{"flink": "equality", "spark": "!equality"} {
 		for _, reader := range []string{"redshift", "fabric"} {
 			survey := []string{"survey", l.inventory(fmt.Sprintf(team, engine, reader)), "--out", t.TempDir()}
 			wantOutput(t, statusOK, survey, want)

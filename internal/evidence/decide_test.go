@@ -190,7 +190,7 @@ func TestAFailedClaimNamesTheLowestVersionThatPassesIt(t *testing.T) {
 		v, _ := Decide(m.Record, m.h)
 		claims := v.Tables[0].Claims
 		claim := claims[slices.IndexFunc(claims, func(c verdict.Claim) bool { return c.ID == "eraser:delete" })]
-		said := strings.Contains(v.Summary, "lift this is b@3")
+		said := strings.Contains(v.Summary, "Upgrade eraser to b@3")
 		if v.Verdict != verdict.NoGo || claim.PassesFrom != want || said != (want != "") ||
 			strings.HasPrefix(claim.Reason, "No later") == said {
 			t.Errorf("%q: %s %+v", want, v.Summary, claim)

@@ -23,7 +23,7 @@ const (
 )
 
 // Pages renders the pages of a decided rehearsal, by name. The same input must give the same bytes.
-type Pages func(*verdict.Verdict, *results.Results, *history.History) (map[string][]byte, error)
+type Pages func(*verdict.Verdict, *history.History) (map[string][]byte, error)
 
 // Write decides a rehearsal and seals its folder. columns are those of all its tables, and signer may be nil.
 // It decides from the stored bytes, exactly as Verify will.
@@ -63,7 +63,7 @@ func derive(rec *record.Record, recorded []byte, pages Pages) (*verdict.Verdict,
 		return nil, nil, fmt.Errorf("%s: %w", history.FileName, err)
 	}
 	v, r := Decide(rec, h)
-	files, err := pages(v, r, h)
+	files, err := pages(v, h)
 	if err != nil {
 		return nil, nil, err
 	}

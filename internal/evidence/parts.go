@@ -12,7 +12,6 @@ import (
 
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/record"
-	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
@@ -107,7 +106,6 @@ func deriveJoined(
 	pages Pages,
 ) (*record.Record, *verdict.Verdict, map[string][]byte, error) {
 	var parts []part
-	judged := &results.Results{}
 	for _, dir := range dirs {
 		_, sealErr := Check(dir)
 		rec, recordErr := readRecord(dir)
@@ -116,8 +114,8 @@ func deriveJoined(
 			return nil, nil, nil, fmt.Errorf("%s: %w", dir, err)
 		}
 		rec.Folder = folder
-		v, r := Decide(rec, h)
-		parts, judged.Cells = append(parts, part{Record: rec, Verdict: v}), append(judged.Cells, r.Cells...)
+		v, _ := Decide(rec, h)
+		parts = append(parts, part{Record: rec, Verdict: v})
 	}
 	if len(parts) == 0 {
 		return nil, nil, nil, errors.New("there is no part to join")
@@ -126,7 +124,7 @@ func deriveJoined(
 	if err != nil || pages == nil {
 		return rec, v, nil, err
 	}
-	files, err := pages(v, judged, &history.History{})
+	files, err := pages(v, &history.History{})
 	if err != nil {
 		return nil, nil, nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
+	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/verdict"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
@@ -23,6 +24,11 @@ type Coverage struct {
 	NotApplicable []string
 }
 
+var statusWords = map[verdict.Status]string{
+	verdict.Shown: "passed", verdict.Failed: "failed", verdict.Untested: "not tested", verdict.Waived: "waived",
+	verdict.NotApplicable: "not applicable",
+}
+
 // Cover is empty for a verdict that has no claims.
 func Cover(t verdict.Table) (c Coverage) {
 	counts, shown := map[verdict.Status]int{}, map[string][]string{}
@@ -31,24 +37,19 @@ func Cover(t verdict.Table) (c Coverage) {
 		counts[claim.Status]++
 		switch claim.Status {
 		case verdict.Shown:
-			consumers, shown[claim.Consumer] = lists.Union(
-				consumers,
-				claim.Consumer,
-			), lists.Union(
-				shown[claim.Consumer],
-				tested(claim),
-			)
+			consumers = lists.Union(consumers, claim.Consumer)
+			shown[claim.Consumer] = lists.Union(shown[claim.Consumer], tested(claim))
 		case verdict.NotApplicable:
 			c.NotApplicable = append(c.NotApplicable, claim.ID+": "+claim.Reason+".")
 		}
 	}
 	for _, status := range []verdict.Status{verdict.Shown, verdict.Failed, verdict.Untested, verdict.Waived, verdict.NotApplicable} {
 		if counts[status] > 0 {
-			parts = append(parts, fmt.Sprint(counts[status], " ", strings.ReplaceAll(string(status), "-", " ")))
+			parts = append(parts, fmt.Sprint(counts[status], " ", statusWords[status]))
 		}
 	}
 	if len(parts) > 0 {
-		c.Counts = fmt.Sprintf("GO needs %s: %s.", prose.Count(len(t.Claims), "claim"), strings.Join(parts, ", "))
+		c.Counts = fmt.Sprintf("GO needs %s: %s.", prose.Count(len(t.Claims), "claim"), prose.List(parts))
 	}
 	if t.Moves > 0 {
 		c.Counts += fmt.Sprintf(" The search made %s.", prose.Count(t.Moves, "move"))
@@ -57,13 +58,17 @@ func Cover(t verdict.Table) (c Coverage) {
 	for _, name := range consumers {
 		c.Tested = append(c.Tested, cmp.Or(name, "The table")+": "+strings.Join(shown[name], "; ")+".")
 	}
-	ofColumns := func(name string) bool {
-		return strings.HasSuffix(name, "-columns") && !slices.Contains(vocab.States, name)
-	}
-	if names := slices.DeleteFunc(t.Explored.Names(), ofColumns); len(names) > 0 {
-		c.Tested = append(c.Tested, "The states that were searched have: "+strings.Join(names, ", ")+".")
+	if names := Features(t.Explored); len(names) > 0 {
+		c.Tested = append(c.Tested, "Table features that the tests covered: "+strings.Join(names, ", ")+".")
 	}
 	return c
+}
+
+// Features names a table's features, apart from the types of its columns.
+func Features(features state.Set) []string {
+	return slices.DeleteFunc(features.Names(), func(name string) bool {
+		return strings.HasSuffix(name, "-columns") && !slices.Contains(vocab.States, name)
+	})
 }
 
 func tested(claim verdict.Claim) string {

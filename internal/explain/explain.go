@@ -1,4 +1,5 @@
-// Package explain words a settled verdict: its items, conditions, costs, runbook and summary. It changes no answer.
+// Package explain words a settled verdict: its items, actions, conditions, costs, runbook and summary.
+// It changes no answer.
 package explain
 
 import (
@@ -9,6 +10,7 @@ import (
 
 	"github.com/icetrial/icetrial/internal/observe"
 	"github.com/icetrial/icetrial/internal/record"
+	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -49,15 +51,15 @@ func Table(observed *observe.Table, v *verdict.Table) {
 func about(c verdict.Claim) string {
 	switch c.Topic {
 	case verdict.Need:
-		return "The team's work can bring about " + c.Subject + "."
+		return "The table can use " + c.Subject + "."
 	case verdict.Ref:
-		return fmt.Sprintf("%s reads the branch or tag %s rightly on v3.", c.Consumer, c.Subject)
+		return fmt.Sprintf("%s reads the branch or tag %s correctly on v3.", c.Consumer, c.Subject)
 	case verdict.Adopted:
 		return "The step of " + c.Subject + " can be made right after the upgrade."
 	case verdict.Job:
 		return fmt.Sprintf("%s's %s leaves the same rows on v3 as on v2.", c.Consumer, c.Subject)
 	}
-	return fmt.Sprintf("%s's %s is right on v3.", c.Consumer, c.Subject)
+	return fmt.Sprintf("%s's %s works on v3.", c.Consumer, c.Subject)
 }
 
 func (t explained) claim(c *verdict.Claim, items []verdict.Item) {
@@ -67,7 +69,7 @@ func (t explained) claim(c *verdict.Claim, items []verdict.Item) {
 	)
 	switch {
 	case c.Status == verdict.NotApplicable:
-		c.Reason = "it has nothing to do in any state that the team can reach"
+		c.Reason = "the listed jobs never leave it anything to do"
 	case c.Status == verdict.Failed && len(c.Cells) > 0:
 		c.PassesFrom, c.Reason = lowestVersion(t.Record, items...)
 	case len(items) > 0:
@@ -84,18 +86,19 @@ func (t explained) condition(c verdict.Condition) string {
 	if c.ID != verdict.Paused {
 		return fmt.Sprintf("%s does not use the form %s on this table.", c.Consumer, c.Form)
 	}
-	var names []string
-	for _, c := range t.Paused() {
-		names = append(names, c.Name)
+	who := "Every job on the table"
+	running := slices.DeleteFunc(t.Inventory.Everyone(), func(c inventory.Consumer) bool { return !c.KeepsRunning })
+	if len(running) > 0 {
+		who += " except " + labels(running)
 	}
-	text := "These are paused for the upgrade, and restarted after it: " + strings.Join(names, ", ")
+	text := who + " is paused for the upgrade, and restarted after it."
 	if !t.upgrades() {
-		text = "The table's rows have no ids yet. These are paused until they have: " + strings.Join(names, ", ")
+		text = who + " is paused until its rows have ids."
 	}
 	if len(t.running()) > 0 {
-		return text + ". They stay paused until the table has its first snapshot on v3."
+		return text + " They stay paused until the table has its first snapshot on v3."
 	}
-	return text + ". One writer makes the first commit on v3 alone."
+	return text + " One writer makes the first commit on v3 alone."
 }
 
 func (t explained) upgrades() bool {

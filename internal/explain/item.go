@@ -8,9 +8,10 @@ import (
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/judge"
-	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
+	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/verdict"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
@@ -19,7 +20,7 @@ var titles = map[verdict.Kind]string{
 	verdict.SilentDamage: "Silently damaged", verdict.StopsWorking: "Stops working",
 	verdict.StandInFault: "Faults of the open-source stand-in", verdict.AlreadyBroken: "Already broken on v2",
 	verdict.NotTested: "Not tested", verdict.ExistingRisk: "Risks that exist today",
-	verdict.NotToUse: "Not to use", verdict.GetsWorse: "What gets worse", verdict.Warning: "Warnings",
+	verdict.NotToUse: "Features to avoid", verdict.GetsWorse: "What gets worse", verdict.Warning: "Warnings",
 }
 
 // Title heads the items of a kind.
@@ -43,67 +44,16 @@ func Item(i verdict.Item) string {
 	return text
 }
 
-// Details returns the lines that follow an item: its witness, and the changes that were searched.
-func Details(i verdict.Item) (lines []string) {
-	if len(i.Witness) > 1 || len(i.Witness) == 1 && len(i.Witness[0].Meanwhile) > 0 {
-		lines = append(lines, "How: "+witness(i.Witness, "; then ")+".")
-	}
-	for _, r := range i.Remedies {
-		lines = append(lines, remedy(r))
-	}
-	return lines
-}
-
-func witness(moves []verdict.Move, between string) string {
-	var parts []string
-	for _, m := range moves {
-		text := m.Consumer + "'s " + m.Operation
-		if m.Consumer == verdict.Runbook {
-			text = "the " + text
-		}
-		if m.Operation == vocab.OwnSQL {
-			text = m.Consumer + "'s " + strings.TrimPrefix(m.Form, m.Consumer+":")
-		} else if m.Form != "" {
-			text += " (" + m.Form + ")"
-		}
-		if m.Need != "" {
-			text += ", since no consumer's work brings about " + m.Need
-		}
-		if m.Cached {
-			text += ", with the table still cached"
-		}
-		if len(m.Meanwhile) > 0 {
-			text += ", whose commit comes after " + witness(m.Meanwhile, " and ")
-		}
-		parts = append(parts, text)
-	}
-	return strings.Join(parts, between)
-}
-
-func remedy(r verdict.Remedy) string {
-	switch {
-	case !r.Helps:
-		return "Measured not to help: " + r.Advice
-	case r.Adoptable:
-		return fmt.Sprintf(
-			"Measured to help: %s To adopt it, write %s.",
-			r.Advice,
-			cmp.Or(r.Line, "`remedies: ["+r.Scenario+"]`"),
-		)
-	}
-	return "Measured to help, but a habit races in production, and so lifts nothing: " + r.Advice
-}
-
 // item words what a step showed. A summary that the item has already follows that.
 func (t explained) item(item *verdict.Item, claims []verdict.Claim) {
 	cell := t.cells[item.Example]
 	if len(item.Witness) == 0 || cell == nil || cell.Outcome == results.OK {
 		if i := slices.IndexFunc(claims, func(c verdict.Claim) bool { return c.ID == item.Claim }); i >= 0 {
-			item.Summary = "No step showed that this holds: " + claims[i].About
+			item.Summary = "Nothing could test this: " + claims[i].About
 			if slices.ContainsFunc(t.Observations, func(o verdict.Observation) bool {
 				return o.Seen == verdict.Unsayable && slices.Contains(o.Claims, item.Claim)
 			}) {
-				item.Summary += " Its engine has no way to say it, so check the inventory."
+				item.Summary += " Its engine does not support that operation, so check the inventory."
 			}
 		}
 		return
@@ -111,13 +61,22 @@ func (t explained) item(item *verdict.Item, claims []verdict.Claim) {
 	sentences := []string{t.finding(*item, cell) + ".", item.Summary}
 	switch item.Kind {
 	case verdict.AlreadyBroken:
-		sentences = append(sentences, "No form of it works today either.")
+		sentences = append(sentences, "It never worked on v2 either.")
 	case verdict.SilentDamage, verdict.StopsWorking, verdict.StandInFault:
 		var sentence string
 		if cell.Symptom != results.Undone {
 			item.PassesFrom, sentence = lowestVersion(t.Record, *item)
 		}
-		sentences, item.Harm, item.Remedies = append(sentences, sentence), harm(cell, item.Consumers), t.remedies(*item)
+		sentences, item.Harm = append(sentences, sentence), harm(cell, item.Consumers)
+		if item.Kind != verdict.StandInFault {
+			t.remedies(item)
+		}
+	}
+	if t.Values {
+		item.Rows = slices.Concat(
+			rowLines("Missing", cell.Missing, cell.MissingCount),
+			rowLines("Should not be there", cell.Unexpected, cell.UnexpectedCount),
+		)
 	}
 	item.Summary = strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }
@@ -128,7 +87,7 @@ func (t explained) finding(item verdict.Item, cell *results.Cell) string {
 	if cell.Operation == vocab.OwnSQL && cell.Outcome == results.NotExercised {
 		return cell.Detail
 	} else if !cell.Outcome.Fails() {
-		return strings.TrimSuffix(fmt.Sprintf("%s's %s (%s) could not be judged, as it came out %s: %s",
+		return strings.TrimSuffix(fmt.Sprintf("%s's %s (%s) could not be tested (%s): %s",
 			cell.Engine, work(cell), form, cell.Outcome, strings.TrimSuffix(reason, ".")), ": ")
 	}
 	text := judge.Summary(cell)
@@ -146,45 +105,94 @@ func (t explained) finding(item verdict.Item, cell *results.Cell) string {
 	return text
 }
 
-// remedies returns the changes to the runbook that were searched, and then the forms that the team could give up.
-func (t explained) remedies(item verdict.Item) (remedies []verdict.Remedy) {
-	add := func(name, advice, line string, helps bool) {
-		measured := results.MeasuredRemedy{Scenario: name, Advice: advice, Helps: helps}
-		remedies = append(remedies, verdict.Remedy{MeasuredRemedy: measured, Adoptable: true, Line: line})
+// remedies adds the changes to the runbook that were searched, and then the choices without which the failure did not
+// show.
+func (t explained) remedies(item *verdict.Item) {
+	add := func(remedy string, fix verdict.Fix, helps bool) {
+		measured := results.MeasuredRemedy{Scenario: remedy, Advice: fix.Do, Helps: helps}
+		item.Remedies = append(item.Remedies, verdict.Remedy{MeasuredRemedy: measured, Adoptable: true})
+		if helps {
+			item.Fixes = append(item.Fixes, fix)
+		}
 	}
-	var forms, consumers []string
-	avoidable := true
+	for _, a := range t.Alternatives {
+		switch by := t.consumer(t.TeamName(a.By)); {
+		case a.Trial != item.Scenarios[0]:
+		case a.Remedy == "":
+			add("", upgradeBy(by), a.Helps)
+		default:
+			add(a.Remedy, Adopt(a.Remedy, a.Advice, by), a.Helps)
+		}
+	}
+	if e := t.History.Events[t.cells[item.Example].Event]; e != nil && e.Job != nil && e.Job.LastsOnV3 {
+		how := cmp.Or(t.Setups[item.Consumers[0]].CreatesV3, "the table property format-version=3")
+		add(
+			"",
+			FixBy(t.consumer(item.Consumers[0]), "Have "+e.Job.File+" create the table on v3: write "+how+".", nil),
+			true,
+		)
+	}
+	if moves := t.inEveryWitness(*item, func(m verdict.Move) bool { return m.Choice }); len(moves) > 0 {
+		add("", avoid(t.Inventory, moves...), true)
+	}
+	if moves := t.inEveryWitness(*item, keptRunning); len(moves) > 0 {
+		c := t.consumer(moves[0].Consumer)
+		if !slices.ContainsFunc(moves, func(m verdict.Move) bool { return m.Consumer != c.Name }) {
+			add(
+				"",
+				FixBy(
+					c,
+					"Pause "+c.Name+" for the upgrade, and restart it.",
+					In(c, verdict.Set, "keeps-running", "false"),
+				),
+				true,
+			)
+		}
+	}
+}
+
+// keptRunning reports whether a step is one that a paused job cannot make.
+func keptRunning(m verdict.Move) bool {
+	ofRunbook := func(other verdict.Move) bool { return other.Consumer == verdict.Runbook && other.Need == "" }
+	return m.Cached || m.Form == team.Running || slices.ContainsFunc(m.Meanwhile, ofRunbook)
+}
+
+// inEveryWitness returns a consumer's wanted step from each history that ends in the item, or none if one has none.
+func (t explained) inEveryWitness(item verdict.Item, wanted func(verdict.Move) bool) (moves []verdict.Move) {
 	for _, o := range t.Observations {
 		if o.Cause != item.Cause || o.Today || o.Shared || len(o.Unneeded) > 0 || len(o.Witness) == 0 {
 			continue
 		}
 		at := slices.IndexFunc(
 			o.Witness,
-			func(m verdict.Move) bool { return m.Choice && m.Consumer != verdict.Runbook },
+			func(m verdict.Move) bool { return m.Consumer != verdict.Runbook && wanted(m) },
 		)
-		if avoidable = avoidable && at >= 0; avoidable {
-			forms, consumers = lists.Union(forms, o.Witness[at].Form), lists.Union(consumers, o.Witness[at].Consumer)
+		if at < 0 {
+			return nil
+		}
+		moves = append(moves, o.Witness[at])
+	}
+	return moves
+}
+
+func (t explained) consumer(name string) inventory.Consumer {
+	for _, c := range t.Inventory.Everyone() {
+		if c.Name == name {
+			return c
 		}
 	}
-	for _, a := range t.Alternatives {
-		switch by := t.TeamName(a.By); {
-		case a.Trial != item.Scenarios[0]:
-		case a.Remedy == "":
-			add("", "Have "+by+" make the upgrade.", "`upgrade-by: "+by+"` in the inventory", a.Helps)
-		default:
-			line := fmt.Sprintf("`remedies: [{name: %s, by: %s}]` in the inventory", a.Remedy, by)
-			add(a.Remedy, a.Advice+" "+by+" makes that step.", line, a.Helps)
-		}
+	return inventory.Consumer{Name: name}
+}
+
+func rowLines(label string, rows []table.Row, count int) (lines []string) {
+	const shown = 4
+	for _, row := range rows[:min(len(rows), shown)] {
+		lines = append(lines, label+": "+prose.FirstLine(row.String(), 200))
 	}
-	if e := t.History.Events[t.cells[item.Example].Event]; e != nil && e.Job != nil && e.Job.LastsOnV3 {
-		line := cmp.Or(t.Setups[item.Consumers[0]].CreatesV3, "the table property format-version=3")
-		add("", "Have "+e.Job.File+" create the table on v3.", line, true)
+	if more := count - len(lines); more > 0 && len(lines) > 0 {
+		lines = append(lines, label+": "+prose.Count(more, "more row"))
 	}
-	if avoidable && len(forms) > 0 {
-		line := fmt.Sprintf("`avoids: [%s]` for %s", strings.Join(forms, ", "), prose.List(consumers))
-		add("", "Give up "+prose.List(forms)+", without which it did not show.", line, true)
-	}
-	return remedies
+	return lines
 }
 
 // work returns the cell's operation as an inventory spells it.

@@ -6,21 +6,19 @@ import (
 
 	"github.com/icetrial/icetrial/internal/catalog/rest"
 	"github.com/icetrial/icetrial/internal/hosted/platform"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
-// phases matches platform.Phases one for one, and then has the last of all.
-var phases = []verdict.Phase{
-	verdict.Prepare,
-	verdict.Pause,
-	verdict.Upgrade,
-	verdict.FirstCommit,
-	verdict.Inspect,
-	verdict.Resume,
-	verdict.WayBack,
-	verdict.Confirm,
-}
+// phases is in the order of the day, and platformPhases matches platform.Phases one for one.
+var (
+	phases = []verdict.Phase{
+		verdict.Prepare, verdict.Pause, verdict.Upgrade, verdict.FirstCommit, verdict.Inspect, verdict.Resume,
+		verdict.Confirm, verdict.WayBack,
+	}
+	platformPhases = lists.Without(phases, []verdict.Phase{verdict.Confirm})
+)
 
 // platformSteps returns the documented steps that apply. Consumers on one platform share each.
 func (t explained) platformSteps() map[verdict.Phase][]verdict.Step {
@@ -31,7 +29,7 @@ func (t explained) platformSteps() map[verdict.Phase][]verdict.Step {
 	steps := map[verdict.Phase][]verdict.Step{}
 	for _, u := range t.HostedUses() {
 		for _, s := range u.Platform.Steps(u.Use, name) {
-			phase := phases[max(0, slices.Index(platform.Phases, s.Phase))]
+			phase := platformPhases[max(0, slices.Index(platform.Phases, s.Phase))]
 			step := verdict.Step{
 				Phase:     phase,
 				Statement: s.Run,

@@ -21,188 +21,218 @@ import (
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
-// runbook returns the steps of this upgrade. Each statement is one that the rehearsal ran, with the real table's name
-// put in.
+// mostRowsToCount bounds the tables that the runbook has each engine count, since the jobs are paused meanwhile.
+const mostRowsToCount = 10_000_000
+
+// runbook is one table's steps, as they are being written.
+type runbook struct {
+	explained
+	steps []verdict.Step
+	// verify, audit and confirm are icetrial's commands for this table.
+	verify, audit, confirm string
+}
+
+func (r *runbook) add(phase verdict.Phase, statement, format string, args ...any) {
+	r.steps = append(r.steps, verdict.Step{Phase: phase, Text: fmt.Sprintf(format, args...), Statement: statement})
+}
+
+// runbook returns the steps of this upgrade, in the order of the day. Each statement is one that the rehearsal ran,
+// with the real table's name put in.
 func (t explained) runbook(v *verdict.Table) []verdict.Step {
-	var steps []verdict.Step
-	add := func(phase verdict.Phase, statement, format string, args ...any) {
-		steps = append(steps, verdict.Step{Phase: phase, Text: fmt.Sprintf(format, args...), Statement: statement})
+	folder, file, name := cmp.Or(t.Folder, "EVIDENCE"), cmp.Or(t.InventoryFile, "INVENTORY"), t.Facts.Name
+	command := func(words ...string) string { return "icetrial " + shellescape.QuoteCommand(words) }
+	r := &runbook{
+		explained: t,
+		verify:    command("verify", folder, "--inventory", file, "--table", name),
+		audit: command(
+			"audit",
+			name,
+			"--config",
+			file,
+			"--state",
+			filepath.Clean(folder)+"-audit.json",
+			"--evidence",
+			folder,
+		),
+		confirm: command("confirm", folder, "--inventory", file, "--table", name),
 	}
 	if v.Verdict != verdict.Go {
-		add(
+		r.add(
 			verdict.Prepare,
 			"",
-			"Stop here: the verdict is %s. Settle what the summary lists, and rehearse again.",
+			"Stop here: the verdict is %s. Do the summary's actions, and rehearse again.",
 			v.Verdict.Label(),
 		)
 	}
 	if t.Facts.Unreachable != "" {
-		return steps
-	}
-	for _, item := range v.Items {
-		for _, r := range item.Remedies {
-			if r.Helps {
-				add(verdict.Prepare, "", "For %s: %s", strings.Join(item.Consumers, ", "), remedy(r))
-			}
-		}
+		return r.steps
 	}
 	for _, c := range v.Conditions {
 		if c.Form != "" {
-			add(verdict.Prepare, "", "Condition: %s", c.Text)
+			r.add(verdict.Prepare, "", "Condition: %s", c.Text)
 		}
-	}
-	folder, file := cmp.Or(t.Folder, "EVIDENCE"), cmp.Or(t.InventoryFile, "INVENTORY")
-	command := func(words ...string) string { return "icetrial " + shellescape.QuoteCommand(words) }
-	audit := command(
-		"audit",
-		t.Facts.Name,
-		"--config",
-		file,
-		"--state",
-		filepath.Clean(folder)+"-audit.json",
-		"--evidence",
-		folder,
-	)
-	add(
-		verdict.Prepare,
-		command("verify", folder, "--inventory", file, "--table", t.Facts.Name),
-		"On the day, check that the approval still holds, and go on only on status 0. "+
-			"Run each command where the rehearsal ran, with the same environment: the inventory gives the credentials.",
-	)
-	carryOut := func(phase verdict.Phase, wanted func(verdict.Condition) bool) (any bool) {
-		for _, c := range t.Conditions {
-			if wanted(c) {
-				add(phase, t.conditionStatement(c), "Condition: %s", c.Text)
-				any = true
-			}
-		}
-		return any
 	}
 	if v.FormatVersion >= vocab.To {
-		carryOut(verdict.Prepare, func(verdict.Condition) bool { return true })
-		if len(t.Paused()) > 0 {
-			add(verdict.FirstCommit, "", "%s", t.condition(verdict.Condition{ID: verdict.Paused}))
-		}
-		add(
-			verdict.WayBack,
-			"",
-			"The table is on v3 already. There is nothing to upgrade, and no way back but to copy its rows into a new v2 table.",
-		)
-		return steps
+		r.onV3()
+		return r.steps
 	}
-	upgrader := t.Inventory.TeamUpgrader()
-	add(
-		verdict.Prepare,
-		"",
-		"Agree that only %s raises the format version; any writer can. In the statements below, the catalog is called iceberg: put your own name for it.",
-		upgrader.Name,
-	)
-	add(
-		verdict.Prepare,
-		audit,
-		"Audit the whole table, so that the audits while jobs are paused need read only what follows.",
-	)
-	add(verdict.Pause, "", "Pause these, and let their running commits finish: %s.", labels(t.paused(t.writers())))
 	stops, resumes := t.streamSteps()
-	steps = append(steps, stops...)
-	add(verdict.Pause, audit, "Audit the last commits from before the upgrade.")
-	for _, c := range t.Inventory.Who(vocab.Read) {
-		add(verdict.Pause, t.count(c), "Note the row count that %s gives.", label(c))
-	}
 	documented := t.platformSteps()
-	steps = append(steps, documented[verdict.Upgrade]...)
-	if t.Inventory.HostedUpgrader == "" || len(documented[verdict.Upgrade]) == 0 {
-		add(
-			verdict.Upgrade,
-			t.stepStatement(""),
-			"Upgrade with %s. This makes no snapshot, and cannot be undone.",
-			label(upgrader),
-		)
-	}
+	r.prepare()
+	r.pause(stops)
+	r.upgrade(documented[verdict.Upgrade])
 	delete(documented, verdict.Upgrade)
-	if slices.ContainsFunc(t.Facts.Runbook, func(m team.Move) bool { return m.Form == team.MergeOnRead }) {
-		add(
-			verdict.Upgrade,
-			t.stepStatement(team.MergeOnRead),
-			"Turn merge-on-read on, without which writers rewrite files and make no deletion vectors.",
-		)
-	}
-	setsProperties := func(c verdict.Condition) bool { return c.Operation == string(table.SetProperties) }
-	carryOut(verdict.Upgrade, setsProperties)
-	safe, unsafe := t.firstCommits()
-	if carryOut(verdict.FirstCommit, func(c verdict.Condition) bool { return !setsProperties(c) }) {
-		add(
-			verdict.FirstCommit,
-			"",
-			"The first commit gives every existing row its id. Check that the condition has made a snapshot before you go on.",
-		)
-	} else if running := t.running(); len(running) > 0 {
-		add(
-			verdict.FirstCommit,
-			"",
-			"The first commit gives every existing row its id. Keep the paused jobs back until one that keeps running has made it: %s.",
-			labels(running),
-		)
-	} else if len(safe) > 0 {
-		add(
-			verdict.FirstCommit,
-			"",
-			"The first commit gives every existing row its id. Let one of these make it, alone: %s.",
-			strings.Join(safe, "; "),
-		)
-	} else {
-		add(
-			verdict.FirstCommit,
-			"",
-			"The first commit gives every existing row its id. No listed consumer was shown to make it soundly.",
-		)
-	}
-	if len(unsafe) > 0 {
-		add(verdict.FirstCommit, "", "These must not go first: %s.", strings.Join(unsafe, "; "))
-	}
-	add(verdict.Inspect, audit, "Check that the upgrade and the first commit broke no rule.")
-	for _, c := range t.Inventory.Who(vocab.Read) {
-		add(
-			verdict.Inspect,
-			t.count(c),
-			"Check that the count of %s differs only by the first commit's rows.",
-			label(c),
-		)
-	}
-	add(
-		verdict.Resume,
-		"",
-		"Restart these, so that none keeps the old table in a cache, and resume the writers one at a time: %s.",
-		labels(t.paused(t.Inventory.Everyone())),
+	r.firstCommit()
+	r.resume(resumes)
+	return interleave(r.steps, documented)
+}
+
+func (r *runbook) checkApproval() {
+	r.add(
+		verdict.Prepare,
+		r.verify,
+		"On the day, check that the approval still holds. Go on only if this exits with 0.",
 	)
-	steps = append(steps, resumes...)
-	for _, need := range t.Inventory.Needs {
-		if i := slices.IndexFunc(t.Trials, func(trial *observe.Trial) bool { return trial.Move.Need == need }); i >= 0 {
-			add(verdict.Resume, "", "No listed consumer's work brings about %s. Only %s's %s was rehearsed for that.",
-				need, upgrader.Name, t.Trials[i].Move.Operation)
-		}
+}
+
+func (r *runbook) onV3() {
+	r.checkApproval()
+	r.carryOut(verdict.Prepare, func(verdict.Condition) bool { return true })
+	if len(r.Paused()) > 0 {
+		r.add(verdict.FirstCommit, "", "%s", r.condition(verdict.Condition{ID: verdict.Paused}))
 	}
-	add(
-		verdict.Resume,
-		audit,
-		"Audit again after the first delete, update or merge, and from then on before each expiry.",
-	)
-	if cleaners := slices.DeleteFunc(t.writers(), func(c inventory.Consumer) bool {
-		return !c.Declares(string(table.ExpireSnapshots)) && !c.Declares(string(table.RemoveOrphans))
-	}); len(cleaners) > 0 {
-		add(
-			verdict.Resume,
+	r.add(verdict.WayBack, "", "The table is on v3 already. The only way back is to copy its rows into a new v2 table.")
+}
+
+func (r *runbook) prepare() {
+	r.add(verdict.Prepare, "", "Read the last section, on the way back. Agree that only %s raises the format version, "+
+		"since any writer could.", r.Inventory.TeamUpgrader().Name)
+	names := "The statements call your catalog iceberg: put its real name in."
+	if _, spelt := inventory.Spell("", "namespace", "name", r.Facts.Name); !spelt {
+		names += " Also replace NAMESPACE and TABLE with the table's name, as your engine quotes it."
+	}
+	r.add(verdict.Prepare, "", "Run icetrial in the folder and the environment of the rehearsal. %s", names)
+	r.add(verdict.Prepare, r.audit, "Ahead of the day, audit the whole table. Later audits then read only new commits.")
+	r.checkApproval()
+}
+
+func (r *runbook) pause(streams []verdict.Step) {
+	if cleaners := r.cleaners(); len(cleaners) > 0 {
+		r.add(
+			verdict.Pause,
 			"",
-			"Keep snapshot expiry and orphan removal off until you no longer want the way back: %s.",
+			"Turn snapshot expiry and orphan removal off in %s. They can close the way back.",
 			labels(cleaners),
 		)
 	}
-	for _, sentence := range t.wayBack() {
-		add(verdict.WayBack, "", "%s", sentence)
+	r.add(verdict.Pause, "", "Pause these, and let their running commits finish: %s.", labels(r.paused(r.writers())))
+	r.steps = append(r.steps, streams...)
+	r.add(verdict.Pause, r.audit, "Audit the last commits from before the upgrade.")
+	r.add(verdict.Pause, "", "Save a copy of the table's current metadata file, which the way back needs.")
+	r.counts(verdict.Pause, "Note the row count in %s.")
+}
+
+// counts has each engine that reads the table count its rows, unless that would take long.
+func (r *runbook) counts(phase verdict.Phase, format string) {
+	readers := r.Inventory.Who(vocab.Read)
+	if r.Facts.Profile.Data.Rows > mostRowsToCount {
+		if phase == verdict.Inspect && len(readers) > 0 {
+			r.add(phase, "", "Run one small, everyday query in each of these: %s. The table is too large to count "+
+				"while jobs wait, and `icetrial confirm` checks that no row changed.", labels(readers))
+		}
+		return
 	}
-	add(verdict.Confirm, command("confirm", folder, "--inventory", file, "--table", t.Facts.Name),
-		"Check that all went as rehearsed. This seals its answer beside the evidence.")
-	return interleave(steps, documented)
+	for i, c := range readers {
+		if !slices.ContainsFunc(readers[:i], func(other inventory.Consumer) bool { return other.Engine == c.Engine }) {
+			r.add(phase, r.count(c), format, label(c))
+		}
+	}
+}
+
+func setsProperties(c verdict.Condition) bool { return c.Operation == string(table.SetProperties) }
+
+func (r *runbook) carryOut(phase verdict.Phase, wanted func(verdict.Condition) bool) (found bool) {
+	for _, c := range r.Conditions {
+		if wanted(c) {
+			r.add(phase, r.conditionStatement(c), "Condition: %s", c.Text)
+			found = true
+		}
+	}
+	return found
+}
+
+func (r *runbook) upgrade(documented []verdict.Step) {
+	r.steps = append(r.steps, documented...)
+	if r.Inventory.HostedUpgrader == "" || len(documented) == 0 {
+		const format = "Upgrade with %s. This makes no snapshot, and cannot be undone."
+		r.add(verdict.Upgrade, r.stepStatement(""), format, label(r.Inventory.TeamUpgrader()))
+	}
+	if slices.ContainsFunc(r.Facts.Runbook, func(m team.Move) bool { return m.Form == team.MergeOnRead }) {
+		const text = "Turn merge-on-read on. Without it, writers rewrite files and make no deletion vectors."
+		r.add(verdict.Upgrade, r.stepStatement(team.MergeOnRead), text)
+	}
+	r.carryOut(verdict.Upgrade, setsProperties)
+}
+
+func (r *runbook) firstCommit() {
+	const why = "The first commit gives every existing row its id. "
+	safe, unsafe := r.firstCommits()
+	if len(unsafe) > 0 {
+		r.add(verdict.FirstCommit, "", "These must not go first: %s.", strings.Join(unsafe, "; "))
+	}
+	byRemedy := r.carryOut(verdict.FirstCommit, func(c verdict.Condition) bool { return !setsProperties(c) })
+	switch running := r.running(); {
+	case byRemedy:
+		r.add(verdict.FirstCommit, "", why+"Check that this step has made a snapshot before you go on.")
+	case len(running) > 0:
+		r.add(
+			verdict.FirstCommit,
+			"",
+			why+"Keep the paused jobs back until one that keeps running has made it: %s.",
+			labels(running),
+		)
+	case len(safe) > 0:
+		r.add(verdict.FirstCommit, "", why+"Let one of these make it, alone: %s.", strings.Join(safe, "; "))
+	default:
+		r.add(verdict.FirstCommit, "", why+"No listed job passed the test of making it.")
+	}
+	r.add(verdict.Inspect, r.audit, "Check that the upgrade and the first commit broke no rule.")
+	r.counts(verdict.Inspect, "Check that the row count in %s differs only by the first commit's rows.")
+}
+
+func (r *runbook) resume(streams []verdict.Step) {
+	const format = "Restart these, so that none keeps the old table in a cache, and resume the writers one at a time: %s.%s"
+	cleaners, except := r.cleaners(), ""
+	if len(cleaners) > 0 {
+		except = " Leave snapshot expiry and orphan removal off."
+	}
+	r.add(verdict.Resume, "", format, labels(r.paused(r.Inventory.Everyone())), except)
+	r.steps = append(r.steps, streams...)
+	for _, need := range r.Inventory.Needs {
+		if i := slices.IndexFunc(r.Trials, func(trial *observe.Trial) bool { return trial.Move.Need == need }); i >= 0 {
+			r.add(verdict.Resume, "", "No listed job produces %s. To start using it, only %s's %s was rehearsed.",
+				need, r.Inventory.TeamUpgrader().Name, r.Trials[i].Move.Operation)
+		}
+	}
+	r.add(verdict.Confirm, r.confirm, "Check that all went as rehearsed. This seals its answer beside the evidence.")
+	r.add(
+		verdict.Confirm,
+		r.audit,
+		"Audit again after the first delete, update or merge, and from then on before each expiry.",
+	)
+	if len(cleaners) > 0 {
+		r.add(verdict.Confirm, "", "Once you no longer want the way back, turn snapshot expiry and orphan removal on "+
+			"again in %s.", labels(cleaners))
+	}
+	for _, sentence := range r.wayBack() {
+		r.add(verdict.WayBack, "", "%s", sentence)
+	}
+}
+
+func (t explained) cleaners() []inventory.Consumer {
+	return slices.DeleteFunc(t.writers(), func(c inventory.Consumer) bool {
+		return !c.Declares(string(table.ExpireSnapshots)) && !c.Declares(string(table.RemoveOrphans))
+	})
 }
 
 func (t explained) writers() []inventory.Consumer {
@@ -264,12 +294,8 @@ func (t explained) firstCommits() (safe, unsafe []string) {
 				good = lists.Union(good, m.Operation)
 			}
 		}
-		if good = slices.DeleteFunc(
-			good,
-			func(operation string) bool { return slices.Contains(bad, operation) },
-		); len(
-			good,
-		) > 0 {
+		good = lists.Without(good, bad)
+		if len(good) > 0 {
 			safe = append(safe, c.Name+" with "+strings.Join(good, ", "))
 		}
 		if len(bad) > 0 {
@@ -308,12 +334,7 @@ func (t explained) count(c inventory.Consumer) string {
 
 // renamed puts the real table in place of the trial's.
 func (t explained) renamed(statement, trialTable string) string {
-	namespace, name := inventory.SQLName(t.Facts.Name)
-	either := regexp.MustCompile(history.Namespaces.String() + `|\b` + regexp.QuoteMeta(trialTable) + `\b`)
-	return either.ReplaceAllStringFunc(statement, func(found string) string {
-		if found == trialTable {
-			return name
-		}
-		return namespace
-	})
+	name := `\b` + regexp.QuoteMeta(trialTable) + `\b`
+	statement, _ = inventory.Spell(statement, history.Namespaces.String(), name, t.Facts.Name)
+	return statement
 }

@@ -1,68 +1,82 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/icetrial/icetrial/internal/lists"
+	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
+	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/verdict"
 	"github.com/icetrial/icetrial/internal/vocab"
 )
 
-// Whole fills in the summary and the advice of a verdict that has been summed up.
-func Whole(rec *record.Record, v *verdict.Verdict) { v.Summary, v.Advice = summary(v), advice(rec, v) }
+// Whole fills in the actions, the summary and the advice of a verdict that has been summed up.
+func Whole(rec *record.Record, v *verdict.Verdict) {
+	// Under other rules the items were not made here, and lack what an action is made from.
+	if v.Rules == verdict.Rules {
+		var tables []Standing
+		for i, t := range v.Tables {
+			facts := rec.Tables[i]
+			tables = append(tables, Standing{
+				Name: t.Name, Inventory: rec.For(facts).Inventory, Commits: facts.Commits, Budget: facts.Budget,
+				Open: causes(rec, v, Obstacles(t)), Claims: t.Claims,
+			})
+		}
+		v.Actions = Actions(rec, tables, v.Started)
+	}
+	v.Summary, v.Advice = summary(v), advice(rec, v)
+}
 
-// summary gives the main reason for the verdict. For a NO-GO, that is the harm and then the cheapest way out.
+// causes leaves out the open items that only follow from another: what could not be tested because the table was not
+// copied, the rehearsal was cut short, or a step of the runbook failed.
+func causes(rec *record.Record, v *verdict.Verdict, open []verdict.Item) []verdict.Item {
+	has := func(cause string) bool {
+		return slices.ContainsFunc(open, func(item verdict.Item) bool { return item.Cause == cause })
+	}
+	stopped := has("copy") || has("cut-short") || has("runbook")
+	stepIsNamed := slices.ContainsFunc(open, func(item verdict.Item) bool { return len(item.Witness) > 0 })
+	// A failure needs a new rehearsal anyway, so there is no use in finishing this one.
+	failed := slices.ContainsFunc(open, func(item verdict.Item) bool { return item.Allows() == verdict.NoGo })
+	c := rec.Catalog
+	isOurs := func(s history.Engine) bool { return s.Name == inventory.Catalog && s.Version == c.Version }
+	catalogIsTestable := c.Type != "" || c.Scratch != "" ||
+		c.Software == record.OurCatalog && slices.ContainsFunc(v.Services, isOurs)
+	return slices.DeleteFunc(slices.Clone(open), func(item verdict.Item) bool {
+		return item.Cause == "runbook" && stepIsNamed || item.Cause == "cut-short" && failed ||
+			item.ID == inventory.Catalog && stopped && catalogIsTestable
+	})
+}
+
+// summary gives the main reason for the verdict, and the action that removes it.
 func summary(v *verdict.Verdict) string {
-	var open []verdict.Item
-	var where string
 	for _, t := range v.Tables {
-		for _, item := range t.Items {
-			if item.Allows() == v.Verdict && v.Verdict != verdict.Go {
-				open, where = append(open, item), cmp.Or(where, t.Name)
+		if t.Verdict != v.Verdict || len(Obstacles(t)) == 0 {
+			continue
+		}
+		first := Obstacles(t)[0]
+		text := t.Name + ": " + first.Summary
+		if first.Kind == verdict.StandInFault && first.Known != "" {
+			text += fmt.Sprintf(" Known as %s: %s", first.Known, first.About)
+		} else if v.Verdict == verdict.NoGo && first.Harm != "" {
+			text = t.Name + ": " + first.Harm + "."
+		}
+		for i, a := range v.Actions {
+			if slices.Contains(a.Tables, t.Name) && slices.Contains(a.Items, first.ID) {
+				return fmt.Sprintf("%s See action %d of %d: %s", text, i+1, len(v.Actions), a.Do)
 			}
 		}
+		return text
 	}
-	if len(open) == 0 {
-		return summaryOfGo(v)
-	}
-	first := open[0]
-	text := where + ": " + first.Summary
-	if first.Kind == verdict.StandInFault && first.Known != "" {
-		text += fmt.Sprintf(" Known as %s: %s", first.Known, first.About)
-	}
-	if v.Verdict == verdict.NoGo && first.Harm != "" {
-		text = fmt.Sprintf("%s: %s. %s", where, first.Harm, wayOut(first))
-	}
-	if len(open) == 2 {
-		text += " There is 1 more reason."
-	} else if len(open) > 2 {
-		text += fmt.Sprintf(" There are %d more reasons.", len(open)-1)
-	}
-	var names []string
-	for _, item := range open {
-		names = lists.Union(names, item.Consumers...)
-	}
-	if len(names) > 0 {
-		text += " Concerned: " + strings.Join(names, ", ") + "."
-	}
-	return text
+	return summaryOfGo(v)
 }
 
 func summaryOfGo(v *verdict.Verdict) string {
 	risks := 0
 	for _, t := range v.Tables {
-		risks += len(
-			slices.DeleteFunc(
-				slices.Clone(t.Items),
-				func(item verdict.Item) bool { return item.Kind != verdict.ExistingRisk },
-			),
-		)
+		risks += len(OfKind(t, verdict.ExistingRisk))
 	}
 	text := "Every listed consumer did its declared work on v3, with the right rows."
 	if risks+len(v.Waivers) > 0 {
@@ -80,72 +94,37 @@ func summaryOfGo(v *verdict.Verdict) string {
 	return text
 }
 
-func wayOut(item verdict.Item) string {
-	for _, r := range item.Remedies {
-		if r.Helps {
-			const format = "The cheapest change that was measured to lift this: %s Write %s, and rehearse again."
-			return fmt.Sprintf(format, r.Advice, r.Line)
-		}
-	}
-	if item.PassesFrom != "" {
-		return "The lowest version that is measured to lift this is " + item.PassesFrom + "."
-	}
-	return "No change that the team could adopt was measured to lift this."
-}
-
 func advice(rec *record.Record, v *verdict.Verdict) (sentences []string) {
-	upgrades := false
+	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	var upgraded []string
 	for _, t := range v.Tables {
-		if t.FormatVersion < vocab.To {
-			upgrades = true
-			continue
+		if t.FormatVersion >= vocab.To {
+			upgraded = append(upgraded, t.Name)
 		}
-		sentences = append(
-			sentences,
-			t.Name+" is on v3 already, so its verdict says whether the consumers are safe on it now.",
-		)
+	}
+	if len(upgraded) > 0 {
+		say("On v3 already: %s. There the verdict says whether the jobs are safe now.", Names(upgraded))
 	}
 	if v.From != nil {
 		taken := 0
 		for _, n := range v.From.Trials {
 			taken += n
 		}
-		sentences = append(
-			sentences,
-			fmt.Sprintf("This takes %s over from earlier evidence, which goes back to rehearsal %s of %s.",
-				prose.Count(taken, "move"), v.From.Run, v.From.Started.Format(time.DateOnly)),
-		)
+		say("This reuses %s from earlier evidence, which goes back to rehearsal %s of %s.",
+			prose.Count(taken, "move"), v.From.Run, v.From.Started.Format(time.DateOnly))
 	}
 	if rec.Shard != "" {
-		sentences = append(
-			sentences,
-			"This is shard "+rec.Shard+", and says nothing of the other tables. `icetrial merge` joins the shards.",
-		)
+		say("This is shard %s, and says nothing of the other tables. `icetrial merge` joins the shards.", rec.Shard)
 	}
-	if len(rec.Inventory.Needs) == 0 && upgrades {
-		sentences = append(
-			sentences,
-			"Stay on v2: the inventory names no need for v3, and the upgrade cannot be undone.",
-		)
+	if len(rec.Inventory.Needs) == 0 && len(upgraded) < len(v.Tables) {
+		say("Stay on v2: the inventory names no need for v3, and the upgrade cannot be undone.")
 	}
-	sentences = append(sentences, versionAdvice(rec, v)...)
 	for _, w := range rec.Inventory.Waivers {
 		if w.Expired(v.Started) {
-			sentences = append(
-				sentences,
-				fmt.Sprintf(
-					"The waiver for %s by %s expired on %s, and was not applied.",
-					w.Subject(),
-					w.Name,
-					w.Expires,
-				),
-			)
+			say("The waiver for %s by %s expired on %s, and was not applied.", w.Subject(), w.Name, w.Expires)
 		} else if !slices.Contains(v.Waivers, w) {
-			sentences = append(
-				sentences,
-				fmt.Sprintf("The waiver for %s by %s covers nothing here. A waiver covers what is untested or "+
-					"already broken, never a failure on v3.", w.Subject(), w.Name),
-			)
+			say("The waiver for %s by %s covers nothing here. A waiver covers what is untested or "+
+				"already broken, never a failure on v3.", w.Subject(), w.Name)
 		}
 	}
 	return sentences
@@ -166,6 +145,14 @@ func Tally(v *verdict.Verdict) string {
 // Obstacles returns the items that keep the table from GO, the worst first.
 func Obstacles(t verdict.Table) []verdict.Item {
 	return slices.DeleteFunc(slices.Clone(t.Items), func(item verdict.Item) bool { return item.Allows() == verdict.Go })
+}
+
+// OfKind returns the table's items of some kinds.
+func OfKind(t verdict.Table, kinds ...verdict.Kind) []verdict.Item {
+	return slices.DeleteFunc(
+		slices.Clone(t.Items),
+		func(item verdict.Item) bool { return !slices.Contains(kinds, item.Kind) },
+	)
 }
 
 // Why gives the first reason against GO, or "".

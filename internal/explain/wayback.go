@@ -34,7 +34,7 @@ func (t explained) wayBack() []string {
 	sentences := []string{
 		"There is no downgrade, and a rollback to an older snapshot leaves the table on v3.",
 		fmt.Sprintf(
-			"While its files exist, the last v%d metadata file, which confirm names, can be registered as a table again. "+
+			"While its files exist, the last v%d metadata file can be registered as a table again. "+
 				"Every commit since the upgrade is then lost: the rows that were added are gone, and those that were deleted are back. "+
 				"The two tables share files, so only one may stay in use, and neither may be purged.",
 			t.Facts.Profile.FormatVersion,
@@ -52,19 +52,17 @@ func (t explained) wayBack() []string {
 	default:
 		sentences = append(
 			sentences,
-			"This was rehearsed, and did not pass in full: rehearsal.json lists those trials as "+string(
-				record.WayBack,
-			)+".",
+			"This was rehearsed, and did not pass in full: see the way-back trials in rehearsal.json.",
 		)
 	}
 	if len(closes) > 0 {
 		sentences = append(
 			sentences,
-			"Measured to close the way back, by deleting files that it needs: "+strings.Join(closes, "; ")+".",
+			"These closed the way back, by deleting files that it needs: "+strings.Join(closes, "; ")+".",
 		)
 	}
 	if len(open) > 0 {
-		sentences = append(sentences, "Measured to leave its data and manifests alone: "+prose.List(open)+".")
+		sentences = append(sentences, "These left its data and manifests alone: "+prose.List(open)+".")
 	}
 	removal := "any " + string(table.RemoveOrphans) + " deletes it"
 	if t.Facts.Properties["write.metadata.delete-after-commit.enabled"] == "true" {
@@ -74,6 +72,6 @@ func (t explained) wayBack() []string {
 		sentences,
 		"Any expiry of the last snapshot from before the upgrade closes it. So does the loss of the metadata file: "+
 			"once it has left the table's log, after write.metadata.previous-versions-max commits, "+removal+
-			". Keep a copy of it. After that, the only way is to copy the rows into a new v2 table.",
+			". With no way back, all that is left is to copy the rows into a new v2 table.",
 	)
 }

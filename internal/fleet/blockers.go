@@ -34,6 +34,14 @@ func (b Blocker) String() string {
 	return b.Consumer + ": " + b.ID
 }
 
+// Words says what it is in a sentence.
+func (b Blocker) Words() string {
+	if b.Consumer == "" {
+		return b.About
+	}
+	return b.Consumer + " on " + b.Engine + ": " + b.About
+}
+
 func blockersOf(team *rehearsal.Team, inv *inventory.Inventory, s *rehearsal.Subject, now time.Time) (all []Blocker) {
 	for _, e := range team.Exposures(s) {
 		all = append(all, Blocker{"known-fault", e.ID, e.Consumer, e.Version, e.About, e.Remedies})
@@ -53,7 +61,7 @@ func blockersOf(team *rehearsal.Team, inv *inventory.Inventory, s *rehearsal.Sub
 	}
 	for _, c := range inv.Unaccounted(s.Commits) {
 		if id := "unlisted-writer:" + c.ID(); !slices.ContainsFunc(all, func(b Blocker) bool { return b.ID == id }) {
-			own("unlisted-writer", id, c.Explain())
+			own("unlisted-writer", id, "No consumer accounts for "+c.String()+".")
 		}
 	}
 	if !inv.InUse() {
@@ -64,7 +72,7 @@ func blockersOf(team *rehearsal.Team, inv *inventory.Inventory, s *rehearsal.Sub
 			own(
 				"broken-rule",
 				b.Rule,
-				fmt.Sprintf("The table breaks this format rule already, in %s.", prose.Count(b.Count, "place")),
+				fmt.Sprintf("The table breaks the format rule %s, in %s.", b.Rule, prose.Count(b.Count, "place")),
 			)
 		}
 	}
@@ -83,19 +91,6 @@ type Change struct {
 	Unblocks int `json:"unblocks"`
 	// Reasons holds each of its blockers once.
 	Reasons []Blocker `json:"reasons"`
-}
-
-func (c Change) String() string {
-	subject := c.Engine + " in " + c.Consumer
-	if c.Consumer == "" {
-		subject = c.Reasons[0].ID
-	}
-	return fmt.Sprintf(
-		"%s blocks %s. Settling that alone unblocks %d.",
-		subject,
-		prose.Count(c.Blocks, "table"),
-		c.Unblocks,
-	)
 }
 
 func changes(tables []Table) []Change {
@@ -127,7 +122,11 @@ func changes(tables []Table) []Change {
 		all = append(all, *c)
 	}
 	slices.SortFunc(all, func(a, b Change) int {
-		return cmp.Or(b.Unblocks-a.Unblocks, b.Blocks-a.Blocks, cmp.Compare(a.String(), b.String()))
+		return cmp.Or(
+			b.Unblocks-a.Unblocks,
+			b.Blocks-a.Blocks,
+			cmp.Compare(a.Reasons[0].String(), b.Reasons[0].String()),
+		)
 	})
 	return all
 }

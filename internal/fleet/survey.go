@@ -42,6 +42,9 @@ const (
 	Unreachable Status = "unreachable"
 )
 
+// Words spells the status for people.
+func (s Status) Words() string { return strings.ReplaceAll(string(s), "-", " ") }
+
 // Statuses lists the statuses in the order in which a survey shows them.
 var Statuses = []Status{Ready, Blocked, Unreachable, NoBenefit, Upgraded}
 
@@ -51,8 +54,8 @@ type Survey struct {
 	Made   time.Time `json:"made"`
 	// Changes come with the one that unblocks the most tables first.
 	Changes []Change `json:"changes"`
-	// Obstacles are those of the tables that are ready or blocked.
-	Obstacles []verdict.Obstacle `json:"obstacles,omitempty"`
+	// Actions are for the tables that are ready or blocked, the most useful first.
+	Actions []verdict.Action `json:"actions,omitempty"`
 	// Notes say what the survey could not take into account.
 	Notes []string `json:"notes,omitempty"`
 	// Tables come by status, and then with the greatest benefit first.
@@ -76,8 +79,7 @@ type Table struct {
 	// Unlisted names the writers that its snapshots show and no consumer accounts for.
 	Unlisted []string `json:"unlisted_writers,omitempty"`
 
-	trouble   error
-	obstacles []verdict.Obstacle
+	trouble error
 }
 
 // Do surveys the tables of an inventory file. It fails if not one of them can be read, as a mistake in the file is then
@@ -88,10 +90,10 @@ func Do(ctx context.Context, status io.Writer, file string, choice pipeline.Serv
 		return nil, err
 	}
 	s := &Survey{Format: Format, Made: time.Now().UTC().Truncate(time.Second), Notes: notes(team)}
-	err = team.Survey(ctx, status, func(subject *rehearsal.Subject, obstacles []verdict.Obstacle) {
+	s.Actions, err = team.Survey(ctx, status, func(subject *rehearsal.Subject) bool {
 		t := assess(team, subject, s.Made)
-		t.obstacles = obstacles
 		s.Tables = append(s.Tables, t)
+		return t.Status == Ready || t.Status == Blocked
 	})
 	if err != nil {
 		return nil, err
@@ -102,9 +104,6 @@ func Do(ctx context.Context, status io.Writer, file string, choice pipeline.Serv
 	})
 	s.planWaves()
 	s.Changes = changes(s.Tables)
-	for _, t := range s.Tables[:s.Count(Ready)+s.Count(Blocked)] {
-		s.Obstacles = verdict.JoinObstacles(s.Obstacles, t.obstacles...)
-	}
 	if s.Count(Unreachable) == len(s.Tables) {
 		return s, s.Tables[0].trouble
 	}
@@ -165,15 +164,23 @@ func (s *Survey) Count(status Status) (n int) {
 	return n
 }
 
+// Needs gives, by table, the numbers of its actions.
+func (s *Survey) Needs() map[string][]int {
+	needs := map[string][]int{}
+	for i, a := range s.Actions {
+		for _, name := range a.Tables {
+			needs[name] = append(needs[name], i+1)
+		}
+	}
+	return needs
+}
+
 // Headline sums the survey up in a sentence.
 func (s *Survey) Headline() string {
 	var parts []string
 	for _, status := range Statuses {
 		if n := s.Count(status); n > 0 {
-			parts = append(
-				parts,
-				fmt.Sprint(n, " ", strings.Replace(strings.ReplaceAll(string(status), "-", " "), "no ", "with no ", 1)),
-			)
+			parts = append(parts, fmt.Sprint(n, " ", strings.Replace(status.Words(), "no ", "with no ", 1)))
 		}
 	}
 	return prose.Count(len(s.Tables), "table") + ": " + prose.List(parts)

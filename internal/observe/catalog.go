@@ -74,8 +74,7 @@ func (t *Table) restCatalog() (_ verdict.Observation, basis string) {
 		counts = record.Commits(cells)
 		basis = "in this rehearsal, through icetrial's own catalog of the same software and version"
 	default:
-		return gap("The team's catalog writes the metadata, and was not tested. " +
-			"Name a namespace for tables of made-up rows as source.catalog.scratch, or waive it.")
+		return gap("The team's catalog writes the metadata, and was not tested.")
 	}
 	for _, n := range counts {
 		t.Passed[inventory.Catalog] += n

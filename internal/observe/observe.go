@@ -155,7 +155,7 @@ func (t *Table) source() {
 		unfinished = slices.Concat(unfinished, final("", "built-in", why))
 	}
 	for _, c := range t.Inventory.Unaccounted(t.Facts.Commits) {
-		unaccounted = append(unaccounted, final("", "writer:"+c.ID(), c.Explain())...)
+		unaccounted = append(unaccounted, final("", "writer:"+c.ID(), "No consumer accounts for "+c.String()+".")...)
 	}
 	unless := func(against []verdict.Observation, id, about, reason string) {
 		if len(against) == 0 {
@@ -175,7 +175,7 @@ func (t *Table) source() {
 		t.Observations = append(t.Observations, said(verdict.Remark, "properties", format, withheld))
 	}
 	for _, c := range t.Inventory.Unknown {
-		const why = "This client uses the table, and nobody has said which engine it runs. Name that in the inventory."
+		const why = "This client uses the table, and nobody has said which engine it runs."
 		o := final(c.Name, c.Name+":engine", why)[0]
 		o.Basis = verdict.Supplied
 		about := c.Name + "'s engine is known."

@@ -64,12 +64,6 @@ func (t *Table) scratchCatalog(claim verdict.Claim, now time.Time) {
 			continue
 		case c.Answer == record.Refused && m.IsUpgrade() && t.Inventory.HostedUpgrader != "":
 			o = t.upgradeByPlatform(now)
-		case c.Fails() && m.Choice && !m.Unneeded && !c.Today:
-			o.Summary += fmt.Sprintf(
-				" To give that form up, write `avoids: [%s]` for %s.",
-				m.Form,
-				prose.List(m.Consumers),
-			)
 		}
 		all = append(all, ofCatalog(o))
 	}

@@ -47,7 +47,7 @@ func (t *Table) asStandIn(o *verdict.Observation, m team.Move, cell *results.Cel
 	}
 	if len(proofs) == 0 || slices.Contains(proofs, "") {
 		o.StandIn = true
-		o.Summary += "The vendor may have patched it: rule it out on the platform, or waive it by its id."
+		o.Summary += "The vendor may have patched it."
 		return
 	}
 	o.Basis, o.Summary = verdict.Supplied, o.Summary+proofs[0]+" rules it out on the platform."

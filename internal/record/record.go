@@ -99,6 +99,8 @@ type Facts struct {
 	// Withheld names the table properties that the copy lacks.
 	Withheld []string `json:"withheld,omitempty"`
 	Gaps     []Gap    `json:"gaps,omitempty"`
+	// Budget is the least that would have room for the sample, if the inventory's has not.
+	Budget *inventory.Budget `json:"budget_needed,omitempty"`
 	// Runbook holds the steps that the runbook has the team make, and Jobs what the consumers' jobs do to it.
 	Runbook []team.Move     `json:"runbook,omitempty"`
 	Jobs    []inventory.Use `json:"jobs,omitempty"`

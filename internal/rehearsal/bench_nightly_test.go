@@ -195,7 +195,7 @@ func (b *bench) replayWitness(t *testing.T, d decided, item verdict.Item, build 
 		return c.Scenario == failed && c.Outcome.Fails() && !judge.FailsToday(h, &c)
 	}
 	if !slices.ContainsFunc(judge.Run(h).Cells, newlyFails) {
-		t.Errorf("the witness does not fail on a fresh source, or its control does too: %s", explain.Details(item))
+		t.Errorf("the witness does not fail on a fresh source, or its control does too: %s", explain.Story(item))
 	}
 }
 

@@ -162,10 +162,10 @@ func (b *bench) meet(t *testing.T, e known.Entry) {
 	case items[at].Kind == verdict.Warning:
 		t.Errorf("it is only a warning: %s", d)
 	case items[at].Allows() == verdict.NoGo:
-		t.Log(items[at].Kind, explain.Details(items[at]))
+		t.Log(items[at].Kind, explain.Story(items[at]))
 		b.replayWitness(t, d, items[at], build)
 	default:
-		t.Log(items[at].Kind, explain.Details(items[at]))
+		t.Log(items[at].Kind, explain.Story(items[at]))
 	}
 }
 

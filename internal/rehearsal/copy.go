@@ -55,7 +55,7 @@ func (s *Subject) choose(ctx context.Context, v surveyor) (err error) {
 	if s.plan, err = mirror.NewPlan(ctx, s.table, s.store, v.inventory.Budget, s.keys...); err != nil {
 		return err
 	}
-	s.Copy, s.Withheld = &s.plan.Summary, s.plan.Withheld
+	s.Copy, s.Withheld, s.Budget = &s.plan.Summary, s.plan.Withheld, s.plan.Needs
 	if v.work != "" {
 		s.plan.KeepIn(v.work)
 	}
@@ -70,7 +70,7 @@ func (s *Subject) choose(ctx context.Context, v surveyor) (err error) {
 
 func (s *Subject) checkHistory(inv *inventory.Inventory) {
 	if s.plan.HistoryLeftOut && len(inv.ForUses(s.Name, s.Jobs).Who(string(table.ExpireSnapshots))) > 0 {
-		s.addGap("history", "The sample lacks earlier snapshots that an expiry would meet. Raise the budget.")
+		s.addGap("history", "The sample lacks earlier snapshots that an expiry would meet.")
 	}
 }
 
@@ -162,15 +162,9 @@ func (s *Subject) Outline() (lines [][2]string) {
 	if s.plan == nil {
 		return nil
 	}
-	lines = [][2]string{{"source", s.plan.Source.String()}, {"copy", s.plan.String()}}
-	for _, class := range s.plan.Covered {
-		lines = append(lines, [2]string{"covers", class})
-	}
-	for _, class := range s.plan.Uncovered {
-		lines = append(lines, [2]string{"no room for", class})
-	}
-	if needs := s.plan.Needs; needs != nil {
-		lines = append(lines, [2]string{"so", fmt.Sprintf("GO needs budget: %s", needs)})
+	lines = [][2]string{{"copy", s.plan.String()}}
+	if s.plan.Copied != s.plan.Source {
+		lines = append(lines, [2]string{"source", s.plan.Source.String()})
 	}
 	return lines
 }

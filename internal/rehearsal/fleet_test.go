@@ -150,10 +150,14 @@ func TestTheWayBackIsRehearsed(t *testing.T) {
 			t.Errorf("the runbook lacks %q:\n%s", want, runbook)
 		}
 	}
-	if last := d.Tables[0].Runbook[len(d.Tables[0].Runbook)-1]; !strings.HasPrefix(
-		last.Statement,
-		"icetrial confirm ",
-	) {
-		t.Errorf("%+v", last)
+	for _, next := range []string{
+		"Turn snapshot expiry and orphan removal off", "Pause these", "Save a copy of", "Upgrade with", "Restart these",
+		"Leave snapshot expiry", "went as rehearsed", "orphan removal on again", "There is no downgrade",
+	} {
+		_, rest, found := strings.Cut(runbook, next)
+		if !found {
+			t.Fatalf("%q is missing or out of order in:\n%s", next, runbook)
+		}
+		runbook = rest
 	}
 }

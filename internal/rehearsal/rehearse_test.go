@@ -44,7 +44,8 @@ func (d decided) claim(id string) verdict.Claim {
 func TestANoGoSaysWhatHappensToWhoseRows(t *testing.T) {
 	s := stage(t, deleter(t))
 	s.suspect.Fault = trialtest.ReturnsDeletedRow
-	s.rehearse().expect(t, verdict.NoGo, "sales.orders: the cleanup job's delete brings deleted rows back. No change")
+	s.rehearse().
+		expect(t, verdict.NoGo, "sales.orders: the cleanup job's delete brings deleted rows back. See action 1 of 1: Stop")
 }
 
 func TestAReasonForNoGoIsToldWhenFoundAndCanEndTheSearch(t *testing.T) {
@@ -332,8 +333,8 @@ func TestTheSummarySaysWhatWasTestedAndKeepsUsersTextAsText(t *testing.T) {
 	must(t, err)
 	summary, _ := os.ReadFile(filepath.Join(dir, evidence.SummaryFile))
 	for _, want := range []string{
-		`\<b\>a\|b\</b\> \# GO`, "**Waived:** catalog on sales.orders, by Ada", "**Condition:** These are paused",
-		"No step went through the team's catalog", "- cleanup: delete in ", "The states that were searched have: ",
+		`\<b\>a\|b\</b\> \# GO`, "**Waived:** catalog on sales.orders, by Ada", "**Condition:** On sales.orders: Every job",
+		"No step went through the team's catalog", "- cleanup: delete in ", "Table features that the tests covered: ",
 	} {
 		if !strings.Contains(string(summary), want) {
 			t.Errorf("the summary lacks %q:\n%s", want, summary)

@@ -177,7 +177,10 @@ func (s *staged) rehearse() decided {
 func (d decided) String() string {
 	text := string(d.Verdict.Verdict) + ": " + d.Summary
 	for _, item := range d.Tables[0].Items {
-		text += fmt.Sprintf("\n%s %s: %s %v", item.Kind, item.ID, explain.Item(item), explain.Details(item))
+		text += fmt.Sprintf("\n%s %s: %s %v", item.Kind, item.ID, explain.Item(item), explain.Story(item))
+	}
+	for _, a := range d.Actions {
+		text += fmt.Sprintf("\n%s %v", a.Do, explain.Lines(a))
 	}
 	return text
 }

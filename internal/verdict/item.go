@@ -65,6 +65,8 @@ type Item struct {
 	Harm   string `json:"harm,omitempty"`
 	// Witness is the shortest history that was seen to end in it.
 	Witness []Move `json:"witness,omitempty"`
+	// Rows gives the rows that differed, if the evidence keeps values.
+	Rows []string `json:"rows,omitempty"`
 	// Known and About are the id and the description of the known fault whose symptom it has.
 	Known string `json:"known,omitempty"`
 	About string `json:"about,omitempty"`
@@ -84,6 +86,8 @@ type Item struct {
 	Cause string `json:"-"`
 	// Claim is set on an item that says that none of a claim's steps passed.
 	Claim string `json:"-"`
+	// Fixes are those that only the item's maker can know of. The action list adds the others.
+	Fixes []Fix `json:"-"`
 }
 
 // Runbook is the consumer of a witness's steps that the runbook asks for.
@@ -109,9 +113,8 @@ type Move struct {
 type Remedy struct {
 	// Its Scenario is the remedy's name, or empty for another kind of change.
 	results.MeasuredRemedy
-	// Adoptable is set if the inventory can ask for it, and Line is what to write there.
-	Adoptable bool   `json:"adoptable,omitempty"`
-	Line      string `json:"line,omitempty"`
+	// Adoptable is set if the inventory can ask for it.
+	Adoptable bool `json:"adoptable,omitempty"`
 }
 
 // Allows returns the best answer that the item leaves open. No waiver lifts a NO-GO.

@@ -56,6 +56,8 @@ type Verdict struct {
 	Verdict Answer `json:"verdict"`
 	// Summary gives the main reason in a sentence.
 	Summary string `json:"summary"`
+	// Actions say who must do what before every table can get GO, the most useful first.
+	Actions []Action `json:"actions,omitempty"`
 	// Advice holds sentences that bear on the decision but not on the answer, such as to stay on v2.
 	Advice   []string  `json:"advice,omitempty"`
 	Run      string    `json:"run"`
@@ -140,8 +142,8 @@ const (
 	FirstCommit Phase = "Make the first commit"
 	Inspect     Phase = "Check"
 	Resume      Phase = "Resume"
-	WayBack     Phase = "The way back"
 	Confirm     Phase = "Confirm"
+	WayBack     Phase = "The way back"
 )
 
 // Step is one instruction of a runbook.

@@ -193,13 +193,13 @@ func (r *returned) lookIn(
 
 // repairs words the deletion of rows by their ids, for each engine that can say it.
 func repairs(engines []*service.Service, name string, ids []int64) (all []Repair) {
-	namespace, table := inventory.SQLName(name)
 	for _, engine := range engines {
 		repair := Repair{Engine: engine.Name}
 		for some := range slices.Chunk(ids, idsPerStatement) {
 			list := strings.ReplaceAll(strings.Trim(fmt.Sprint(some), "[]"), " ", ", ")
-			fill := strings.NewReplacer("{namespace}", namespace, "{table}", table, "{ids}", list)
-			repair.Statements = append(repair.Statements, fill.Replace(engine.DeleteByRowID))
+			statement := strings.ReplaceAll(engine.DeleteByRowID, "{ids}", list)
+			statement, _ = inventory.Spell(statement, `\{namespace\}`, `\{table\}`, name)
+			repair.Statements = append(repair.Statements, statement)
 		}
 		if engine.DeleteByRowID != "" && len(ids) > 0 {
 			all = append(all, repair)

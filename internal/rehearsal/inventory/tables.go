@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -88,22 +87,4 @@ func (inv *Inventory) ForUses(name string, uses []Use) *Inventory {
 // InUse reports whether any consumer does any work.
 func (inv *Inventory) InUse() bool {
 	return slices.ContainsFunc(inv.Everyone(), func(c Consumer) bool { return len(c.Does) > 0 })
-}
-
-// plainName matches the names that mean the same inside any dialect's quotes.
-var plainName = regexp.MustCompile(`^[\pL\pN_-]+$`)
-
-// SQLName returns a table's name for a statement that the team is to run. Where a part would need escaping, or the
-// namespace has several levels, which dialects spell differently, it gives a placeholder.
-func SQLName(name string) (namespace, table string) {
-	namespace, table = "NAMESPACE", "TABLE"
-	if parts, err := rest.Split(name); err == nil && !IsFile(name) {
-		if len(parts) == 2 && plainName.MatchString(parts[0]) {
-			namespace = parts[0]
-		}
-		if last := parts[len(parts)-1]; plainName.MatchString(last) {
-			table = last
-		}
-	}
-	return namespace, table
 }

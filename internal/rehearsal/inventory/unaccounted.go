@@ -45,15 +45,6 @@ func (c Commits) String() string {
 	return fmt.Sprintf("%s by %s, likely from %s", prose.Count(c.Count, "commit"), who, c.Operations[0])
 }
 
-// Explain says what unaccounted commits mean, and how to settle them.
-func (c Commits) Explain() string {
-	return fmt.Sprintf(
-		"No consumer accounts for %s. If that job still runs, list it. If it has stopped for good, add %s to `retired`.",
-		c,
-		c.Engine(),
-	)
-}
-
 // After reports whether one of the commits is later than all of those in earlier.
 func (c Commits) After(earlier []Commits) bool {
 	var sequence, timestamp int64

@@ -2,7 +2,6 @@
 package fleetreport
 
 import (
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/fileformat"
 	"github.com/icetrial/icetrial/internal/fleet"
 	"github.com/icetrial/icetrial/internal/prose"
@@ -23,24 +23,18 @@ const shownTables = 15
 
 // Survey prints a survey whose files are in dir.
 func Survey(w io.Writer, s *fleet.Survey, dir string) error {
-	out, shown := text.NewPrinter(w), map[fleet.Status]int{}
+	out, shown, needs := text.NewPrinter(w), map[fleet.Status]int{}, s.Needs()
 	for _, t := range s.Tables {
 		if shown[t.Status]++; shown[t.Status] == 1 {
-			out.Say("\n%v (%v)", t.Status, s.Count(t.Status))
+			out.Say("\n%v (%v)", t.Status.Words(), s.Count(t.Status))
 		}
 		if shown[t.Status] <= shownTables {
-			out.Say("  %v\t%v", t.Name, outlook(t))
+			out.Say("  %v\t%v", t.Name, outlook(t, needs[t.Name]))
 		} else if shown[t.Status] == s.Count(t.Status) {
 			out.Say("  and %v more", shown[t.Status]-shownTables)
 		}
 	}
-	text.SayObstacles(out, s.Obstacles)
-	if len(s.Changes) > 0 {
-		out.Say("\nWhat to change first")
-	}
-	for _, c := range s.Changes[:min(len(s.Changes), 5)] {
-		out.Say("  - %v", c)
-	}
+	text.SayActions(out, "What to do", s.Actions)
 	out.Say("")
 	for _, note := range s.Notes {
 		out.Say("Note: %v", note)
@@ -98,18 +92,20 @@ func blockers(t fleet.Table) string {
 }
 
 // outlook says on one line what matters most about a surveyed table.
-func outlook(t fleet.Table) string {
-	switch t.Status {
-	case fleet.Ready:
+func outlook(t fleet.Table, actions []int) string {
+	switch {
+	case t.Status == fleet.Ready:
 		return fmt.Sprintf("wave %d: %s", t.Wave, t.Benefit)
-	case fleet.NoBenefit:
+	case t.Status == fleet.NoBenefit:
 		return "no position deletes, no row changes and no other need"
-	case fleet.Upgraded:
-		if len(t.Blockers) > 0 {
-			return "at risk from " + blockers(t)
-		}
+	case len(actions) > 0:
+		return "needs " + explain.Numbers(actions)
+	case len(t.Blockers) > 1:
+		return fmt.Sprintf("%s And %d more.", t.Blockers[0].Words(), len(t.Blockers)-1)
+	case len(t.Blockers) > 0:
+		return t.Blockers[0].Words()
 	}
-	return cmp.Or(t.Error, blockers(t))
+	return t.Error
 }
 
 // WriteSurvey writes survey.json, survey.csv and survey.html.

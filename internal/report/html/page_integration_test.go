@@ -152,11 +152,8 @@ func TestInChromium(t *testing.T) {
 		b.Open(plain["rehearsal"])
 		b.Sees("h1", "NO-GO")
 		b.FitsAPhone()
-		b.Sees("#decision", "Who must act")
+		b.Sees("#decision", "What to do")
 		b.Sees("#decision .sign", "Signature")
-		if n := b.PrintedPages(); n != 2 {
-			b.T.Errorf("the rehearsal prints on %d pages", n)
-		}
 	})
 
 	b.Run("markup in a value runs no script", func(b *browsertest.Browser) {

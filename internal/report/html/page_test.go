@@ -33,7 +33,7 @@ func pages(r *results.Results, h *history.History, text string) map[string]func(
 		"baseline":  func(w io.Writer) error { return Run(w, baseline.From(r), nil) },
 		"diff":      func(w io.Writer) error { return Diff(w, d, Side{Results: healthy}, Side{r, h}) },
 		"trend":     func(w io.Writer) error { return Trend(w, t) },
-		"rehearsal": func(w io.Writer) error { return Rehearsal(w, verdictOn(r, text), r) },
+		"rehearsal": func(w io.Writer) error { return Rehearsal(w, verdictOn(r, text)) },
 	}
 }
 
@@ -86,6 +86,18 @@ func verdictOn(r *results.Results, text string) *verdict.Verdict {
 		Services:  r.Services,
 		Waivers:   []inventory.Waiver{waiver},
 		Tables:    []verdict.Table{table},
+		Actions: []verdict.Action{
+			{
+				Fix: verdict.Fix{
+					Do:    text,
+					Owner: text,
+					Edits: []verdict.Edit{{Op: verdict.Add, Key: "k", Values: []string{text}}},
+				},
+				Reasons:  []string{text},
+				Tables:   []string{table.Name},
+				Unblocks: []string{table.Name},
+			},
+		},
 	}
 }
 
@@ -106,11 +118,7 @@ func TestPagesAreSteadyAndHoldNoLiveMarkup(t *testing.T) {
 func TestARehearsalShowsNoRow(t *testing.T) {
 	r, _ := reporttest.Run(t)
 	var text bytes.Buffer
-	err := Rehearsal(
-		&text,
-		verdictOn(r, "orders"),
-		r,
-	)
+	err := Rehearsal(&text, verdictOn(r, "orders"))
 	if err != nil || strings.Contains(text.String(), "Oslo") ||
 		strings.Contains(text.String(), "<script") {
 		t.Errorf("it failed, or holds a value or a script: %v", err)

@@ -1,18 +1,19 @@
 package html
 
 import (
+	"cmp"
 	"io"
 	"slices"
 
-	"github.com/icetrial/icetrial/internal/judge"
-	"github.com/icetrial/icetrial/internal/results"
+	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
 type rehearsalPage struct {
 	*verdict.Verdict
-	decision
+	explain.Terms
 	Answer answer
+	// Tables come with the worst first.
 	Tables []tableView
 }
 
@@ -21,6 +22,7 @@ type tableView struct {
 	Groups []itemGroup
 	// Waived holds the consumers whose answer rests on a waiver.
 	Waived map[string]bool
+	Phases []phaseView
 }
 
 type itemGroup struct {
@@ -28,10 +30,12 @@ type itemGroup struct {
 	Items []itemView
 }
 
-type itemView struct {
-	verdict.Item
-	// Steps are the writes that lead to the example, and the example itself.
-	Steps []results.Cell
+type itemView struct{ verdict.Item }
+
+type phaseView struct {
+	// Start is the number of its first step, as runbook.md has it.
+	Start int
+	Steps []verdict.Step
 }
 
 // Source says how the item is known, unless its kind says so already.
@@ -42,44 +46,51 @@ func (i itemView) Source() string {
 	case i.Kind == verdict.NotTested || i.Kind == verdict.Warning:
 		return ""
 	case i.OnCopy:
-		return "measured on the copy"
+		return "seen on the copy"
 	}
-	return "measured on a table that stands for the copy"
+	return "seen on a table like the copy"
 }
 
-// Rehearsal renders a verdict, to read and to print for signing. The same input gives the same bytes,
-// so the page has no script and no packed data. It shows no row, statement or message of the results.
-func Rehearsal(w io.Writer, v *verdict.Verdict, r *results.Results) error {
+// Rehearsal renders a verdict, to read and to print for signing. The same input gives the same bytes, so the page has
+// no script and no packed data.
+func Rehearsal(w io.Writer, v *verdict.Verdict) error {
 	p := rehearsalPage{
-		Verdict:  v,
-		decision: newDecision(v),
-		Answer:   newAnswer(v.Verdict.Status(), v.Verdict.Label()+". "+v.Summary),
+		Verdict: v, Terms: explain.TermsOf(v), Answer: newAnswer(v.Verdict.Status(), v.Verdict.Label()+". "+v.Summary),
 	}
 	if v.Verdict == verdict.Go && len(v.Waivers) > 0 {
 		p.Answer.Tone, p.Answer.Headline = "mixed", p.Answer.Headline+", with waivers"
 	}
-	cases := map[string][]results.Cell{}
-	for _, cells := range judge.Cases(r.Cells) {
-		for i := range cells {
-			cases[cells[i].ID] = cells[:i+1]
-		}
-	}
 	for _, t := range v.Tables {
-		view := tableView{Table: t, Waived: map[string]bool{}}
-		for _, item := range t.Items {
-			for _, name := range item.Consumers {
-				view.Waived[name] = view.Waived[name] || item.Waiver != nil
-			}
-			if len(view.Groups) == 0 || view.Groups[len(view.Groups)-1].Kind != item.Kind {
-				view.Groups = append(view.Groups, itemGroup{Kind: item.Kind})
-			}
-			steps := slices.DeleteFunc(slices.Clone(cases[item.Example]), func(c results.Cell) bool {
-				return c.ID != item.Example && (c.Operation == "read" || c.Operation == "require")
-			})
-			group := &view.Groups[len(view.Groups)-1]
-			group.Items = append(group.Items, itemView{item, steps})
-		}
-		p.Tables = append(p.Tables, view)
+		p.Tables = append(p.Tables, newTableView(t))
 	}
+	rank := func(t tableView) int {
+		return slices.Index([]verdict.Answer{verdict.NoGo, verdict.Incomplete, verdict.Go}, t.Verdict)
+	}
+	slices.SortStableFunc(p.Tables, func(a, b tableView) int { return cmp.Compare(rank(a), rank(b)) })
 	return render(w, "rehearsal.html", p)
+}
+
+func newTableView(t verdict.Table) tableView {
+	view := tableView{Table: t, Waived: map[string]bool{}}
+	for i, item := range t.Items {
+		for _, name := range item.Consumers {
+			view.Waived[name] = view.Waived[name] || item.Waiver != nil
+		}
+		if i == 0 || t.Items[i-1].Kind != item.Kind {
+			view.Groups = append(view.Groups, itemGroup{Kind: item.Kind})
+		}
+		group := &view.Groups[len(view.Groups)-1]
+		group.Items = append(group.Items, itemView{item})
+	}
+	if t.Verdict != verdict.Go {
+		return view
+	}
+	for i, step := range t.Runbook {
+		if i == 0 || t.Runbook[i-1].Phase != step.Phase {
+			view.Phases = append(view.Phases, phaseView{Start: i + 1})
+		}
+		phase := &view.Phases[len(view.Phases)-1]
+		phase.Steps = append(phase.Steps, step)
+	}
+	return view
 }

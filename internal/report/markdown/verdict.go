@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/prose"
@@ -17,11 +16,13 @@ type page struct{ bytes.Buffer }
 
 func (p *page) line(format string, args ...any) {
 	for i, arg := range args {
-		// The backquotes around a command can only change the typeface.
-		args[i] = strings.ReplaceAll(prose.Escape(fmt.Sprint(arg)), "\\`", "`")
+		args[i] = escaped(fmt.Sprint(arg))
 	}
 	fmt.Fprintf(p, format+"\n", args...)
 }
+
+// escaped lets the backquotes around a command through, as they can only change the typeface.
+func escaped(text string) string { return strings.ReplaceAll(prose.Escape(text), "\\`", "`") }
 
 // code indents, since no text can end an indented block as it could a fenced one.
 func (p *page) code(indent int, text string) {
@@ -34,42 +35,20 @@ func (p *page) code(indent int, text string) {
 	)
 }
 
-// shownItems keeps the summary to a page. verdict.json has them all.
+// shownItems keeps a table's section to a page. verdict.json has them all.
 const shownItems = 5
 
 // Summary is the page on which a rehearsal is approved.
 func Summary(v *verdict.Verdict) []byte {
 	p := &page{}
 	p.line("# Upgrade to Iceberg v3: %v\n\n%v\n", v.Verdict.Label(), v.Summary)
-	for _, c := range v.Conditions {
-		p.line("**Condition:** %v\n", c.Text)
-	}
-	for _, w := range v.Waivers {
-		p.line("**Waived:** %v, by %v, until %v: %v\n", w.Subject(), w.Name, w.Expires, w.Reason)
-	}
 	for _, sentence := range v.Advice {
 		p.line("%v\n", sentence)
 	}
-	if len(v.Needs) > 0 {
-		p.line("The team needs v3 for: %v. The upgrade cannot be undone.\n", strings.Join(v.Needs, ", "))
-	}
-	if len(v.Tables) > 1 {
-		p.line("%v.\n\n| Table | Verdict | Why not GO |\n|---|---|---|", explain.Tally(v))
-		for _, t := range v.Tables {
-			p.line("| %v | %v | %v |", t.Name, t.Verdict.Label(), explain.Why(t))
-		}
-		p.line("")
-	}
+	p.actions(v)
+	p.approval(v)
 	for _, t := range v.Tables {
-		p.line(
-			"## %v: %v\n\nFormat v%v, uuid %v, snapshot %v. %v\n",
-			t.Name,
-			t.Verdict.Label(),
-			t.FormatVersion,
-			t.UUID,
-			t.Snapshot,
-			t.Copy,
-		)
+		p.line("## %v: %v\n\n%v\n", t.Name, t.Verdict.Label(), t.Copy)
 		p.line("| Consumer | Engine | Does | Owner | Steps passed | Verdict |\n|---|---|---|---|--:|---|")
 		for _, c := range t.Consumers {
 			p.line(
@@ -110,12 +89,6 @@ func Summary(v *verdict.Verdict) []byte {
 		}
 	}
 	p.line("## How this was made\n")
-	p.line(
-		"Rehearsal %v began at %v, with icetrial %v. It holds for these consumers and versions only.\n",
-		v.Run,
-		v.Started.Format(time.RFC3339),
-		v.Icetrial,
-	)
 	for _, e := range slices.Concat(v.Engines, v.Services) {
 		p.line("- %v", strings.TrimSpace(e.ID+" "+e.Digest))
 		if e.Build != "" {
@@ -130,6 +103,59 @@ func Summary(v *verdict.Verdict) []byte {
 	)
 	p.code(0, v.Repeat)
 	return append(bytes.TrimSpace(p.Bytes()), '\n')
+}
+
+func (p *page) actions(v *verdict.Verdict) {
+	if len(v.Actions) == 0 {
+		return
+	}
+	p.line("## What to do\n")
+	for i, a := range v.Actions {
+		p.line("%v. **%v**", i+1, a.Do)
+		for _, line := range explain.Lines(a) {
+			text := "    - " + line.Label + ": " + escaped(line.Text)
+			if line.Label == "" {
+				text = "      - " + escaped(line.Text)
+			}
+			if line.Code != "" {
+				text += " " + prose.Code(line.Code)
+			}
+			p.WriteString(text + "\n")
+		}
+	}
+	p.line("\n%v", explain.Afterwards)
+	p.code(0, v.Repeat)
+}
+
+// approval has all that an approver accepts.
+func (p *page) approval(v *verdict.Verdict) {
+	p.line(
+		"## For approval\n\n%v. The upgrade cannot be undone. On the day, follow [the runbook](runbook.md).\n",
+		explain.Tally(v),
+	)
+	p.line("| Table | Verdict | Snapshot | UUID | Why not GO |\n|---|---|---|---|---|")
+	for _, t := range v.Tables {
+		p.line("| %v | %v | %v | %v | %v |", t.Name, t.Verdict.Label(), explain.Snapshot(t), t.UUID, explain.Why(t))
+	}
+	p.line("")
+	terms := explain.TermsOf(v)
+	for _, condition := range terms.Conditions {
+		p.line("**Condition:** %v\n", condition)
+	}
+	for _, w := range v.Waivers {
+		p.line("**Waived:** %v, by %v, until %v: %v\n", w.Subject(), w.Name, w.Expires, w.Reason)
+	}
+	if len(terms.Warnings) > 0 {
+		p.line("**Warnings**\n")
+		p.list(terms.Warnings)
+	}
+	p.line("**What was not tested**\n")
+	p.list(terms.NotTested)
+	p.line("**This holds only for**\n")
+	for _, line := range terms.Scope {
+		p.line("- %v: %v", line.Label, line.Text)
+	}
+	p.line("")
 }
 
 func (p *page) list(lines []string) {
@@ -147,8 +173,11 @@ func (p *page) items(kind verdict.Kind, all []verdict.Item) {
 	p.line("**%v**\n", explain.Title(kind))
 	for _, item := range items[:min(len(items), shownItems)] {
 		p.line("- %v", explain.Item(item))
-		for _, line := range explain.Details(item) {
-			p.line("  - %v", line)
+		for i, step := range explain.Story(item) {
+			p.line("  %v. %v", i+1, step)
+		}
+		for _, note := range explain.Notes(item) {
+			p.line("  - %v", note)
 		}
 	}
 	if more := len(items) - shownItems; more > 0 {

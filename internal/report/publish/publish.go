@@ -80,9 +80,9 @@ func write(dir, name string, render func(io.Writer) error) error {
 }
 
 // Evidence renders the pages of a rehearsal's folder.
-func Evidence(v *verdict.Verdict, r *results.Results, h *history.History) (map[string][]byte, error) {
+func Evidence(v *verdict.Verdict, h *history.History) (map[string][]byte, error) {
 	var page bytes.Buffer
-	err := html.Rehearsal(&page, v, r)
+	err := html.Rehearsal(&page, v)
 	return map[string][]byte{
 		evidence.SummaryFile: markdown.Summary(v), evidence.RunbookFile: markdown.Runbook(v),
 		evidence.StatementsFile: text.Statements(h), evidence.ReportFile: page.Bytes(),

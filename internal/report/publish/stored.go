@@ -45,7 +45,7 @@ func OpenStored(path string) (s Stored, err error) {
 func (s Stored) Write(dir string) error {
 	err := Run(dir, s.Results, s.History)
 	if err == nil && s.verdict != nil {
-		err = write(dir, "rehearsal.html", func(w io.Writer) error { return html.Rehearsal(w, s.verdict, s.Results) })
+		err = write(dir, "rehearsal.html", func(w io.Writer) error { return html.Rehearsal(w, s.verdict) })
 	}
 	if err == nil && s.versions != nil {
 		err = Diff(dir, s.versions, s.Side, s.Side)

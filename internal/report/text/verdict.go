@@ -28,24 +28,32 @@ type Outline struct {
 	// Moves is about how many the search would make.
 	Moves int
 	// Estimate is a sentence on the bytes, disk and time.
-	Estimate  string
-	Obstacles []verdict.Obstacle
+	Estimate string
+	Actions  []verdict.Action
 }
 
 // Show prints the outline.
 func (o Outline) Show(w io.Writer) error {
 	out, rec := NewPrinter(w), o.Record
 	for i, s := range rec.Tables {
+		if s.Unreachable != "" {
+			out.Say("\n%v: cannot be read, as %v", s.Name, s.Unreachable)
+			continue
+		}
 		out.Say("\n%v: format v%v, snapshot %v", s.Name, s.Profile.FormatVersion, s.Profile.Snapshot)
 		for _, line := range o.Copies[i] {
 			out.Say("  %v\t%v", line[0], line[1])
 		}
-		out.Say("  features\t%v", strings.Join(s.Features.Lasting().Strings(), ", "))
+		out.Say("  features\t%v", strings.Join(explain.Features(s.Features.Lasting()), ", "))
 		if alike := s.Search.Alike; alike != "" {
 			out.Say("  search\teach operation once, and the rest on %v, which is alike", alike)
 		}
+		var rules []string
 		for _, b := range s.Broken {
-			out.Say("  breaks\t%v, in %v", b.Rule, prose.Count(b.Count, "place"))
+			rules = append(rules, b.Rule)
+		}
+		if len(rules) > 0 {
+			out.Say("  breaks\t%v", explain.Names(rules))
 		}
 		for _, item := range observe.Hosted(rec, s, time.Now()) {
 			if item.Kind == verdict.Warning {
@@ -63,7 +71,7 @@ func (o Outline) Show(w io.Writer) error {
 	for _, c := range rec.Conditions {
 		out.Say("Condition: %v", c.Text)
 	}
-	SayObstacles(out, o.Obstacles)
+	SayActions(out, "What to do", o.Actions)
 	out.Say("\n%v", o.Estimate)
 	out.Say(
 		"About %v in all, on %v. Nothing was copied or started.",
@@ -82,20 +90,7 @@ func Verdict(w io.Writer, v *verdict.Verdict, dir string, signed bool) error {
 			out.Say("  %v\t%v\t%v", c.Name, c.Engine, c.Verdict.Label())
 		}
 		out.Say("\n%v", explain.Cover(t).Counts)
-		var kind verdict.Kind
-		for _, item := range t.Items {
-			if item.Kind != kind {
-				kind = item.Kind
-				out.Say("\n%v", explain.Title(kind))
-			}
-			out.Say("  - %v", explain.Item(item))
-			for _, line := range explain.Details(item) {
-				out.Say("      %v", line)
-			}
-			if item.Allows() == verdict.Incomplete && !item.Final {
-				out.Say("      Its id, for a waiver: %v", item.ID)
-			}
-		}
+		sayItems(out, t)
 		if len(t.Costs) > 0 {
 			out.Say("\nWhat the upgrade buys")
 			for _, row := range explain.Costs(t.Costs) {
@@ -109,9 +104,13 @@ func Verdict(w io.Writer, v *verdict.Verdict, dir string, signed bool) error {
 			out.Say("  %v\t%v\t%v", t.Name, t.Verdict.Label(), explain.Why(t))
 		}
 	}
-	out.Say("\nThe evidence is in %v. Start with %v.", dir, filepath.Join(dir, evidence.SummaryFile))
+	SayActions(out, "What to do", v.Actions)
+	if len(v.Actions) > 0 {
+		out.Say("\n%v\n  %v", explain.Afterwards, v.Repeat)
+	}
+	out.Say("\nThe evidence is in %v. Start with %v.", dir, filepath.Join(dir, evidence.ReportFile))
 	if !v.Values && v.Verdict != verdict.Go {
-		out.Say("It leaves out what engines said about your tables; to see that, repeat with --values.")
+		out.Say("It leaves out your rows and the engines' messages. To see them, add --values.")
 	}
 	if !signed {
 		out.Say("It is unsigned, so it proves only its own consistency.")
@@ -120,12 +119,33 @@ func Verdict(w io.Writer, v *verdict.Verdict, dir string, signed bool) error {
 	return out.Flush()
 }
 
+// sayItems leaves what is still untested to the action list, which gives each cause once.
+func sayItems(out Printer, t verdict.Table) {
+	var kind verdict.Kind
+	for _, item := range t.Items {
+		if item.Kind == verdict.NotTested && item.Waiver == nil {
+			continue
+		}
+		if item.Kind != kind {
+			kind = item.Kind
+			out.Say("\n%v", explain.Title(kind))
+		}
+		out.Say("  - %v", explain.Item(item))
+		for i, step := range explain.Story(item) {
+			out.Say("      %v. %v", i+1, step)
+		}
+		for _, note := range explain.Notes(item) {
+			out.Say("      %v", note)
+		}
+	}
+}
+
 func showAnswer(out Printer, v *verdict.Verdict) {
 	for _, sentence := range v.Advice {
 		out.Say("%v", sentence)
 	}
-	for _, c := range v.Conditions {
-		out.Say("Condition: %v", c.Text)
+	for _, condition := range explain.TermsOf(v).Conditions {
+		out.Say("Condition: %v", condition)
 	}
 	for _, w := range v.Waivers {
 		out.Say("Waived: %v, by %v, until %v: %v", w.Subject(), w.Name, w.Expires, w.Reason)
