@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,7 +23,13 @@ var binary string
 // light are the arguments for a run that starts no JVM engine.
 var light = []string{"--runtime=process", "--engine=iceberg-go", "--engine=duckdb"}
 
+var otherBuild = flag.String("program", "", "the absolute path of another build of icetrial, to compare benchmarks with")
+
 func TestMain(m *testing.M) {
+	if flag.Parse(); *otherBuild != "" {
+		binary = *otherBuild
+		os.Exit(m.Run())
+	}
 	dir, err := os.MkdirTemp("", "icetrial-e2e")
 	if err != nil {
 		panic(err)

@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,10 +18,11 @@ import (
 	"github.com/icetrial/icetrial/fixtures"
 	"github.com/icetrial/icetrial/internal/evidence"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
+	"github.com/icetrial/icetrial/internal/rehearsal/example"
 	"github.com/icetrial/icetrial/internal/verdict"
 )
 
-var benchEvidence = flag.String("evidence", "", "a new folder that keeps the evidence of BenchmarkRehearse")
+var benchEvidence = flag.String("evidence", "", "a new folder that keeps the evidence of the rehearsals' benchmarks")
 
 // BenchmarkRehearse times a whole rehearsal with default settings. The CPU time is that of icetrial and all that it
 // starts, and the peak memory is icetrial's alone.
@@ -42,17 +45,15 @@ func BenchmarkRehearse(b *testing.B) {
 			planned := start(b, command(b, "rehearse", file, "--dry-run"))().stdout
 			b.Log(regexp.MustCompile(`It would fetch.*\n.*`).FindString(planned))
 			for b.Loop() {
-				out := filepath.Join(b.TempDir(), "evidence")
-				if *benchEvidence != "" {
-					out = filepath.Join(*benchEvidence, shape.name)
-				}
-				measureRehearsal(b, file, out)
+				measureRehearsal(b, file)
 			}
 		})
 	}
 }
 
-func measureRehearsal(b *testing.B, file, out string) {
+// measureRehearsal fails unless each table gets GO.
+func measureRehearsal(b *testing.B, file string) {
+	out := filepath.Join(cmp.Or(*benchEvidence, b.TempDir()), filepath.Base(b.Name()))
 	cmd := command(b, "rehearse", file, "--runtime=process", "--out", out)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	if err := cmd.Start(); err != nil {
@@ -65,7 +66,7 @@ func measureRehearsal(b *testing.B, file, out string) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	if v.Verdict == verdict.Incomplete {
+	if v.Verdict != verdict.Go {
 		b.Error(v.Summary)
 	}
 	all := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
@@ -113,14 +114,24 @@ func watchMemory(pid int) <-chan float64 {
 	return peak
 }
 
-// BenchmarkElevenOperations times the rehearsal of a small table for two engines.
-func BenchmarkElevenOperations(b *testing.B) {
-	source, running := teamLake(b, fixtures.Files(), "spark", "trino")
-	for _, p := range running.Participants {
-		must(b, running.Service(p.ID()).Kill())
-	}
-	file := saved(b, "inventory.yaml", source+inCorpus(b, "eleven-operations"))
-	for b.Loop() {
-		measureRehearsal(b, file, filepath.Join(b.TempDir(), "evidence"))
+// BenchmarkSmallTables times the search, which is nearly all of their rehearsal.
+func BenchmarkSmallTables(b *testing.B) {
+	for name, tables := range map[string]fs.FS{
+		"eleven-operations": fixtures.Files(), "example": fixtures.Files(), "eight-tables": os.DirFS("testdata/tables"),
+	} {
+		b.Run(name, func(b *testing.B) {
+			source, running := teamLake(b, tables, "spark", "trino")
+			for _, p := range running.Participants {
+				must(b, running.Service(p.ID()).Kill())
+			}
+			inventory := example.WithoutJobs(example.Inventory(running.Stack))
+			if name != "example" {
+				inventory = []byte(source + inCorpus(b, name))
+			}
+			file := saved(b, "inventory.yaml", string(inventory))
+			for b.Loop() {
+				measureRehearsal(b, file)
+			}
+		})
 	}
 }

@@ -53,9 +53,9 @@ func (s *Search) Once(ctx context.Context, reached state.Set) error {
 	return err
 }
 
-// readInTurns has each reader measured on the first state with vectors, or else on the one that the runbook left.
+// readInTurns has each reader measured against today's table, one at a time.
 func (s *Search) readInTurns(ctx context.Context) (err error) {
-	on := s.firstWithVectors(func(n *node) bool { return !n.closed && n.choice == nil && s.isAfterRunbook(n) })
+	on := s.withOwnFiles()
 	if on == nil {
 		return nil
 	}
@@ -120,8 +120,21 @@ func (s *Search) cleans(n *node) bool {
 	return slices.ContainsFunc(s.movesOn(n), func(m move) bool { return vocab.Is(m.Operation, vocab.DeletesFiles) })
 }
 
-// onceReadGoals reads every column of a large table only where files or their meaning have changed, since that takes
-// most of the time.
+// rewritten reports whether the last move wrote data files anew.
+func (n *node) rewritten() bool {
+	return n.last.Operation == string(table.Compact) ||
+		vocab.Is(n.last.Operation, vocab.RowLevel) && !n.Features.Has(vocab.DeletionVectors)
+}
+
+// withOwnFiles returns the first state with vectors over the copy's own files, or else the one that the runbook left.
+func (s *Search) withOwnFiles() *node {
+	return s.firstWithVectors(func(n *node) bool {
+		return !n.closed && n.choice == nil && !n.rewritten() && s.isAfterRunbook(n)
+	})
+}
+
+// onceReadGoals reads every column of a large table once in its own files, and once in those that each engine writes
+// anew, since that takes most of the time.
 func (s *Search) onceReadGoals(n *node, m move, file int) []string {
 	features := met(n, m, file)
 	switch {
@@ -132,10 +145,7 @@ func (s *Search) onceReadGoals(n *node, m move, file int) []string {
 	case readsAll(m) && (n.depth == n.stage || !n.Large() || n.last.Form != team.SeveralTasks):
 		return []string{n.trial}
 	case m.Form == team.EveryColumn:
-		rewritten := n.last.Operation == string(table.Compact) ||
-			vocab.Is(n.last.Operation, vocab.RowLevel) && !features.Has(vocab.DeletionVectors)
-		goals := onlyIf(features.Has(vocab.DeletionVectors) && !rewritten, vocab.DeletionVectors)
-		return slices.Concat(goals, onlyIf(n.depth == n.stage, "upgraded"), onlyIf(rewritten, n.last.Engine))
+		return append(onlyIf(n == s.withOwnFiles(), "own files"), onlyIf(n.rewritten(), n.last.Engine)...)
 	case m.Tests != "" && (n.Large() || s.Runner.NoShare):
 		// The read of a large table's window is its filtered one, and a catalog has no part in a filter.
 		return nil

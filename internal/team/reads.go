@@ -123,6 +123,7 @@ func (d *draft) allRows() []scenario.Step {
 	steps := d.readKeys()
 	if window := d.model.Window(); len(window) > 0 {
 		steps = append(steps, read(table.Query{Columns: d.model.Columns, Where: window})...)
+		steps[1].Uncounted = true
 	}
 	return steps
 }
