@@ -57,7 +57,7 @@ func TestCommandsOnStoredRuns(t *testing.T) {
 		says, makes string
 	}{
 		{"baseline shard", 2, "join the shards", ""},
-		{"baseline cut", 2, "not a whole run", ""},
+		{"baseline cut", 2, "an incomplete run", ""},
 		{"baseline results/monday --out cut", 2, "holds a run", ""},
 		{"baseline results/monday --readme README.md", 0, "545 cells", "results/baseline/results.json.gz"},
 		{"diff results/baseline results/monday", 0, "NO REGRESSION", ""},

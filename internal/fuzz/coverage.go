@@ -94,7 +94,7 @@ func (c *Coverage) String() string {
 		aFieldChange: fieldChangeNames(table.Struct, table.List, table.Map),
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "Judged steps covered %d pairs of an operation and a feature of the table.\n", len(c.pairs))
+	fmt.Fprintf(&text, "Its steps covered %d pairs of an operation and a feature of the table.\n", len(c.pairs))
 	for _, sort := range []string{anOperation, aType, aTransform, aPromotion, aDefault, aFieldChange, aProperty} {
 		missed := slices.DeleteFunc(
 			slices.Clone(all[sort]),

@@ -84,7 +84,7 @@ func (s Search) Run(
 		)
 	}
 	if err == nil && (f.Judged == 0 || f.Inconclusive > 0) {
-		err = errors.New(strings.TrimSpace("the search could not judge all that it tried. " + prose.Plain(f.Doubt)))
+		err = errors.New(strings.TrimSpace("some steps were inconclusive. " + prose.Plain(f.Doubt)))
 	}
 	if len(cases) == 0 {
 		fmt.Fprintln(out, "It found no new failure.")
@@ -96,7 +96,7 @@ func (s Search) Run(
 	}
 	run, runErr := rig.RunPlan(ctx, o.Out, rig.Header("fuzz", found), &plan.Plan{Cases: cases}, cases, nil)
 	if runErr == nil && run.Results.Status != results.StatusFindings {
-		runErr = errors.New("the failures that the search met did not show again, so they may be flaky")
+		runErr = errors.New("the failures that it found did not happen again, so they may be flaky")
 	}
 	return run, errors.Join(err, runErr)
 }

@@ -69,7 +69,7 @@ func caseCells(h *history.History, c *history.Case, entries []known.Entry) []res
 		cell := stepCell(c, slot, e)
 		if cell.Outcome == results.OK && idleSince > 0 {
 			cell.Outcome, cell.Detail = results.NotExercised, fmt.Sprintf(
-				"it passed, but step %d was not exercised",
+				"it passed, but step %d did not reach the state to be tested",
 				idleSince,
 			)
 		}
@@ -188,7 +188,7 @@ func catalogCell(h *history.History, c *history.Case, slot history.Slot, e *hist
 	}
 	cell := blank(c, slot)
 	cell.Outcome, cell.Symptom, cell.Rules = results.Nonconforming, results.BrokenRule, rules
-	cell.Event, cell.FormatVersion, cell.Detail = e.ID, e.FormatVersion, "its metadata departs from the request of "+e.Engine
+	cell.Event, cell.FormatVersion, cell.Detail = e.ID, e.FormatVersion, "its metadata differs from the request of "+e.Engine
 	if harmed {
 		cell.Outcome = results.Corrupt
 	}

@@ -99,7 +99,7 @@ func failed(f *history.Failure, mayRefuse string) Judgement {
 	case history.Outage, history.CatalogError:
 		v.Detail = "the catalog or the store failed during the step"
 	case history.Limit:
-		v.Detail = "on a large table, the engine may have met icetrial's limits on time, memory or disk"
+		v.Detail = "on a large table, the engine may have hit icetrial's limits on time, memory or disk"
 	default:
 		v.Detail = "icetrial's driver failed, not the engine"
 	}
@@ -246,7 +246,7 @@ func read(e *history.Event, r *history.Read) Judgement {
 	case r.Files == nil || (r.Model != nil && *r.Model != *r.Files):
 		return Judgement{
 			Outcome: results.Inconclusive,
-			Detail:  "the files no longer hold what the model does, and no write was seen to change them",
+			Detail:  "the files no longer hold the expected rows, and no write was seen to change them",
 		}
 	}
 	rows := answer(e, r, r.Rows, func(a, b history.Witness) bool { return a == b })

@@ -33,7 +33,7 @@ func Run(h *history.History) *results.Results {
 	r.Stale = stale(r.Cells, entries)
 	r.Gaps, r.GetsWorse = gaps(h, r), getsWorse(r.Cells)
 	if unreadable != nil {
-		r.Gaps = append(r.Gaps, "The history's known failures cannot be read: "+unreadable.Error())
+		r.Gaps = append(r.Gaps, "The history's known faults cannot be read: "+unreadable.Error())
 	}
 	unexcused := func(f results.Finding) bool { return f.Known == "" || r.Run.Strict }
 	switch {
@@ -148,12 +148,12 @@ func gaps(h *history.History, r *results.Results) []string {
 	}
 	for _, s := range r.Scenarios {
 		if !exercised[s.Name] {
-			found = append(found, fmt.Sprintf("No case exercised scenario %s%s.", s.Name, whyNot(r.Cells, s.Name)))
+			found = append(found, fmt.Sprintf("No case of scenario %s tested what it is meant to%s.", s.Name, whyNot(r.Cells, s.Name)))
 		}
 	}
 	for _, engine := range r.Engines {
 		if !judged[engine.ID] {
-			found = append(found, fmt.Sprintf("No cell of %s was judged.", engine.ID))
+			found = append(found, fmt.Sprintf("No step of %s passed or failed, so it was not tested.", engine.ID))
 		}
 	}
 	return found

@@ -24,7 +24,7 @@ func noteAdvice(entries []known.Entry) error {
 				func(s *scenario.Scenario) bool { return s.Name == name && s.Remedy != nil },
 			)
 			if at < 0 {
-				return BadInput(fmt.Errorf("%s's known failure %s lists %s, which is no built-in remedy; "+
+				return BadInput(fmt.Errorf("%s's known fault %s lists %s, which is no built-in remedy; "+
 					"`icetrial list scenarios` has their names", e.Engine, e.ID, name))
 			}
 			advice = append(advice, library[at].Remedy.Advice)

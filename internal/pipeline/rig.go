@@ -110,7 +110,7 @@ func (r *Rig) tryCatalog(ctx context.Context) error {
 	}
 	r.Unfit, r.Trial.NoShare = r.Redact(fitness.Unfit), !fitness.Forks
 	if r.Unfit == "" && !fitness.Forks {
-		_, _ = fmt.Fprintln(r.status, "The catalog cannot fork a table, so each case runs from its start.")
+		_, _ = fmt.Fprintln(r.status, "The catalog cannot register a copy of a table, so each case runs from its start.")
 	}
 	return nil
 }
@@ -230,7 +230,7 @@ func (r *Rig) RunPlan(
 	}
 	cutShort := r.Record(ctx, recorder, header.Salt, func(options trial.Options, board *progress.Board) error {
 		options.Progress = func(done, total int) {
-			board.Update("trial", fmt.Sprintf("%d of %d cases", done, total), done == total)
+			board.Update("testing", fmt.Sprintf("%d of %d cases", done, total), done == total)
 		}
 		options.Progress(0, len(cases))
 		return trial.New(options).Run(ctx, p, cases, finished)

@@ -56,7 +56,7 @@ func JUnit(w io.Writer, r *results.Results) error {
 	}
 	// No scenario can have this name.
 	const whole = "(run)"
-	stale, gaps := junitCase{Name: "known failures still happen"}, junitCase{Name: "nothing is left untold"}
+	stale, gaps := junitCase{Name: "known faults still happen"}, junitCase{Name: "nothing is left untold"}
 	if len(r.Stale) > 0 {
 		stale.Failure = &junitNote{
 			prose.Count(len(r.Stale), "known fault") + " no longer seen",
@@ -137,7 +137,7 @@ func junitCaseOf(cells []results.Cell, strict bool) junitCase {
 	if c.Skipped != nil {
 		c.Skipped.Message = "known failure: " + c.Skipped.Message
 	} else if !judge.Exercised(cells) {
-		c.Skipped = &junitNote{Message: "the case did not meet what it is meant to test"}
+		c.Skipped = &junitNote{Message: "the case did not reach the state that it is meant to test"}
 	}
 	return c
 }

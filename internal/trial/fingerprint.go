@@ -51,7 +51,7 @@ func (r *Runner) checkLarge(ctx context.Context, s *state, step scenario.Step, d
 		view, _ := s.model.At(step.At) // the caller has made sure of it
 		want, err := r.modelDigest(ctx, s.origin, view)
 		if err == nil && want != stored {
-			err = errors.New("the files no longer hold what the model does, and no write was seen to change them")
+			err = errors.New("the files no longer hold the expected rows, and no write was seen to change them")
 		}
 		return stored.Count, err
 	})

@@ -163,7 +163,7 @@ func (j *jobStep) onV2(ctx context.Context, v variant, why string) (*Run, error)
 func (run *Run) Why() string {
 	switch f := run.Failure; f.Kind {
 	case history.Unsupported:
-		return "this engine takes no SQL from a team"
+		return "this engine cannot run SQL jobs"
 	case history.TimedOut:
 		return "it was stopped, as it gave " + f.Message
 	case history.Refusal, history.Harness:

@@ -148,7 +148,7 @@ func (r *Runner) fork(ctx context.Context, s facts, changes map[string]string) (
 		s.files, err = lake.Parse(r.Site.Store(), location, metadata)
 	}
 	if err != nil {
-		return s, fmt.Errorf("cannot fork the table: %w", err)
+		return s, fmt.Errorf("cannot register a copy of the table: %w", err)
 	}
 	r.present(s)
 	return s, nil

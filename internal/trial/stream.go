@@ -137,7 +137,7 @@ func (s *stream) disturb(
 	select {
 	case <-caught:
 	case fed := <-feeding:
-		return []string{fed.statement}, cmp.Or(fed.err, errors.New("the stream sent no commit to disturb"))
+		return []string{fed.statement}, cmp.Or(fed.err, errors.New("the stream sent no commit to intercept"))
 	}
 	switch batch.Fate {
 	case scenario.Unanswered:

@@ -27,7 +27,7 @@ func (r *Runner) readShortcut(
 	x := remember(s.next, keyOf("expect", step), func() expectation { return r.expect(ctx, s, step) })
 	q := s.query(step)
 	if x.err == nil && (x.model == nil || *x.model != *x.files) {
-		x.err = errors.New("the files no longer hold what the model does, and no write was seen to change them")
+		x.err = errors.New("the files no longer hold the expected rows, and no write was seen to change them")
 	}
 	want, _, err := s.fileRows(ctx, step)
 	if q.MinMax && err == nil {

@@ -215,7 +215,7 @@ func (r *Runner) finish(ctx context.Context, a *attempt, commits []proxy.Commit)
 	cleanRefusal := err == nil && w.Failure != nil && w.Failure.Kind == history.Refusal && !w.Changed
 	if cleanRefusal && a.before.cached && a.engine.direct && a.event.Forbidden == "" {
 		a.event.Write = nil
-		a.event.Untested = "only the proxy can tell whether a table that it kept was rightly found stale: " + w.Failure.Message
+		a.event.Untested = "without the proxy, icetrial cannot tell whether the engine's cached table was out of date: " + w.Failure.Message
 	}
 	d := r.record(ctx, a.event, a.began, err)
 	if err == nil {

@@ -59,7 +59,7 @@ func (p Printer) ProbeJudged(r *probe.Result, dir string) error {
 	case worst.Outcome != results.OK:
 		p.Say("Could not tell: for %v, %v.", worst.Name, worst.Detail)
 	default:
-		p.Say("Could not tell: the rows are right, but no deletion vector was put to the test.")
+		p.Say("Could not tell: the rows are right, but no deletion vector was tested.")
 	}
 	return p.Flush()
 }

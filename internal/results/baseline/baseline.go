@@ -78,7 +78,7 @@ func Check(name string, r *results.Results, dir string, allowGaps bool) error {
 		return fmt.Errorf("%s is shard %s; join the shards with icetrial merge first", name, r.Run.Shard)
 	case len(r.Gaps) > 0 && !allowGaps:
 		return fmt.Errorf(
-			"%s is not a whole run (--allow-gaps accepts it): %s",
+			"%s is an incomplete run (--allow-gaps accepts it): %s",
 			name,
 			prose.Plain(strings.Join(r.Gaps, " ")),
 		)

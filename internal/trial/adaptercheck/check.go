@@ -140,7 +140,7 @@ func Print(out io.Writer, checks []Check) (departures int) {
 	}
 	fmt.Fprintf(
 		out,
-		"\nPassed %d, departed from %d, skipped %d.\n",
+		"\nPassed %d, failed %d, skipped %d.\n",
 		len(checks)-departures-unchecked,
 		departures,
 		unchecked,
