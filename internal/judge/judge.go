@@ -148,7 +148,10 @@ func gaps(h *history.History, r *results.Results) []string {
 	}
 	for _, s := range r.Scenarios {
 		if !exercised[s.Name] {
-			found = append(found, fmt.Sprintf("No case of scenario %s tested what it is meant to%s.", s.Name, whyNot(r.Cells, s.Name)))
+			found = append(
+				found,
+				fmt.Sprintf("No case of scenario %s tested what it is meant to%s.", s.Name, whyNot(r.Cells, s.Name)),
+			)
 		}
 	}
 	for _, engine := range r.Engines {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -146,7 +145,8 @@ func TestAPassWithSilentFaultsIsNoAllClear(t *testing.T) {
 func TestThePagesTermsAreTheGlossarys(t *testing.T) {
 	glossary, err := os.ReadFile("../../../docs/glossary.md")
 	for _, term := range terms {
-		if !regexp.MustCompile(`(?im)^\| [^|]*\b` + term.Word + `\b`).Match(glossary) {
+		line := strings.ToLower(term.Word + ": " + term.Meaning)
+		if !strings.Contains(strings.ToLower(strings.NewReplacer("*", "", "`", "").Replace(string(glossary))), line) {
 			t.Errorf("docs/glossary.md lacks %s (%v)", term.Word, err)
 		}
 	}
