@@ -16,7 +16,7 @@ func (r rehearsed) printsItsDecisionOnOnePage(t *testing.T) {
 		b := browsertest.Start(t)
 		b.VisitFile(filepath.Join(r.dir, evidence.ReportFile))
 		b.Until(`document.querySelector("h1").textContent.startsWith(arguments[0])`, r.Verdict.Verdict.Label())
-		for _, text := range []string{"What was not tested", r.Verdict.Run, "Signature"} {
+		for _, text := range []string{"What was not tested", r.Run, "Signature"} {
 			b.Sees("#decision", text)
 		}
 		for _, c := range r.Tables[0].Conditions {

@@ -139,6 +139,9 @@ consumers:
 	r.expect(t, map[string]verdict.Kind{"eraser": verdict.SilentDamage})
 	r.lacks(t, "Solberg", "77700", sourceSecret)
 	r.printsItsDecisionOnOnePage(t)
+	if !r.Tables[0].Sampled {
+		t.Error("the verdict does not say that the copy is a sample")
+	}
 	if first := r.Tables[0].Items[0]; !first.OnCopy || !strings.Contains(first.Summary, "added 1 row") ||
 		!strings.Contains(r.Tables[0].Copy, "Left out: 3 data files") {
 		t.Error(r.stdout)

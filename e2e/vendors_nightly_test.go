@@ -112,7 +112,7 @@ func TestWhatACatalogRefusesCountsByWhoseDoingItIs(t *testing.T) {
 		)
 		team := source + "consumers: [{name: api, engine: iceberg-go, does: [insert, tag, add-column]}]\n"
 		p.rehearse(t, 0, p.Inventory()+team, nil, "Risks that exist today", "Branching or tagging is not allowed",
-			"No nanoseconds", "sales.orders: api does not use the form timestamp_ns-column")
+			"No nanoseconds", "Condition: api does not use the form timestamp_ns-column")
 		team = "needs: [nanosecond-timestamps]\n" + team
 		p.rehearse(t, 1, p.Inventory()+team, once, "No nanoseconds", "avoids: [timestamp_ns-column]")
 	})

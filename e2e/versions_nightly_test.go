@@ -68,7 +68,7 @@ func TestATeamOnHive(t *testing.T) {
 		t.Run(fault, func(t *testing.T) {
 			items := verdictFor(t, 1, source, "sales.orders", c.team).Tables[0].Items
 			broken := slices.ContainsFunc(items, func(item verdict.Item) bool {
-				return strings.Contains(item.Summary, "broke metadata-required-fields")
+				return strings.Contains(item.Summary, "spec (metadata-required-fields")
 			})
 			if !slices.ContainsFunc(items, func(item verdict.Item) bool {
 				shows := item.Known == fault || broken

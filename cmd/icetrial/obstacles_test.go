@@ -115,3 +115,32 @@ func TestWhatACatalogIsKnownForIsSaidEarly(t *testing.T) {
 		t.Errorf("%+v, %v", s, err)
 	}
 }
+
+func TestADryRunFitsAScreenForEachTable(t *testing.T) {
+	l := newTestLake(t)
+	for i := range 3 {
+		l.withDeletes(fmt.Sprint("sales.t", i), 4)
+	}
+	file := l.inventory(`tables: ["sales.*"]
+budget: {files: 1}
+consumers: [{name: etl, engine: spark, does: [read, insert, delete, merge, compact]}]`)
+	_, output, _ := strings.Cut(wantOutput(t, statusOK, []string{"rehearse", file, "--dry-run"}), "\n\n")
+	const width, height = 80, 24
+	lines := 0
+	for line := range strings.Lines(output) {
+		lines += 1 + len(line)/width
+	}
+	if lines > height*len(l.tables) {
+		t.Errorf("this takes %d lines:\n%s", lines, output)
+	}
+	budget := regexp.MustCompile("set `(budget: .*)`").FindStringSubmatch(output)
+	if budget == nil || strings.Count(output, "Raise the budget") != 1 {
+		t.Fatalf("no one action gives the budget:\n%s", output)
+	}
+	wantOutput(
+		t,
+		statusOK,
+		[]string{"rehearse", rewritten(t, file, "budget: {files: 1}", budget[1]), "--dry-run"},
+		"!budget",
+	)
+}

@@ -49,10 +49,10 @@ func Cover(t verdict.Table) (c Coverage) {
 		}
 	}
 	if len(parts) > 0 {
-		c.Counts = fmt.Sprintf("GO needs %s: %s.", prose.Count(len(t.Claims), "claim"), prose.List(parts))
+		c.Counts = fmt.Sprintf("GO needs %s: %s.", prose.Count(len(t.Claims), "check"), prose.List(parts))
 	}
 	if t.Moves > 0 {
-		c.Counts += fmt.Sprintf(" The search made %s.", prose.Count(t.Moves, "move"))
+		c.Counts += fmt.Sprintf(" They took %s.", prose.Count(t.Moves, "test"))
 	}
 	c.Counts += loggedUse(t.Logged)
 	for _, name := range consumers {

@@ -46,6 +46,9 @@ func Table(observed *observe.Table, v *verdict.Table) {
 		v.Conditions[i].Text = cmp.Or(c.Text, t.condition(c))
 	}
 	v.Costs, v.Runbook, v.Logged = t.costs(), t.runbook(v), t.logged(v.Claims)
+	// A verdict is decided from the stored record, in which the copy's account is plain JSON.
+	copied, _ := t.Facts.Copy.(map[string]any)
+	v.Sampled = copied["sampled"] == true
 }
 
 func about(c verdict.Claim) string {

@@ -161,7 +161,7 @@ func (p *planner) stop(c inventory.Consumer, operations []string) verdict.Fix {
 	c = everyone[slices.IndexFunc(everyone, func(other inventory.Consumer) bool { return other.Name == c.Name })]
 	operations = lists.Without(c.Does, lists.Without(c.Does, operations))
 	do := fmt.Sprintf(
-		"Stop %s's %s for good. If it must go on, leave the tables on v2.",
+		"Stop %s from running %s, for good. If it has to go on, leave the tables on v2.",
 		c.Name,
 		prose.List(operations),
 	)

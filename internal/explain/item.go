@@ -91,6 +91,10 @@ func (t explained) finding(item verdict.Item, cell *results.Cell) string {
 			cell.Engine, work(cell), form, cell.Outcome, strings.TrimSuffix(reason, ".")), ": ")
 	}
 	text := judge.Summary(cell)
+	if cell.Symptom == results.BrokenRule && len(cell.Rules) > 0 {
+		text = fmt.Sprintf("%s's %s on v%d broke the Iceberg spec (%s)",
+			cell.Engine, work(cell), cell.FormatVersion, strings.Join(cell.Rules, ", "))
+	}
 	if cell.Error != "" && !cell.Outcome.Silent() {
 		text += " (" + reason + ")"
 	}

@@ -111,7 +111,7 @@ func advice(rec *record.Record, v *verdict.Verdict) (sentences []string) {
 			taken += n
 		}
 		say("This reuses %s from earlier evidence, which goes back to rehearsal %s of %s.",
-			prose.Count(taken, "move"), v.From.Run, v.From.Started.Format(time.DateOnly))
+			prose.Count(taken, "test"), v.From.Run, v.From.Started.Format(time.DateOnly))
 	}
 	if rec.Shard != "" {
 		say("This is shard %s, and says nothing of the other tables. `icetrial merge` joins the shards.", rec.Shard)

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/icetrial/icetrial/internal/lists"
@@ -17,12 +18,17 @@ type Terms struct {
 	Scope []Line
 }
 
+// outlooks say why an item does not stand in the way, where no heading names its kind.
+var outlooks = map[verdict.Kind]string{
+	verdict.ExistingRisk: " This can happen on v2 too.", verdict.NotToUse: " A condition rules this out.",
+}
+
 // TermsOf gathers them from all the tables.
 func TermsOf(v *verdict.Verdict) Terms {
 	items := func(kinds ...verdict.Kind) []string {
 		return once(v, func(t verdict.Table) (texts []string) {
 			for _, item := range OfKind(t, kinds...) {
-				texts = append(texts, Item(item))
+				texts = append(texts, Item(item)+outlooks[item.Kind])
 			}
 			return texts
 		})
@@ -41,10 +47,23 @@ func TermsOf(v *verdict.Verdict) Terms {
 	return Terms{
 		Conditions: conditions,
 		Warnings:   items(verdict.ExistingRisk, verdict.NotToUse, verdict.GetsWorse, verdict.Warning),
-		NotTested: append(items(verdict.StandInFault, verdict.AlreadyBroken, verdict.NotTested),
-			"Any job, operation or column type that the inventory and the tables do not have."),
+		NotTested: slices.Concat(
+			items(verdict.StandInFault, verdict.AlreadyBroken, verdict.NotTested), once(v, leftOut),
+			[]string{"Any job, operation or column type that the inventory and the tables do not have."},
+		),
 		Scope: scope(v),
 	}
+}
+
+// leftOut words the rows and the logged statements that a table's rehearsal did without.
+func leftOut(t verdict.Table) (texts []string) {
+	if t.Sampled {
+		texts = append(texts, "The files outside the sample that was copied.")
+	}
+	if t.Logged != nil && len(t.Logged.Rest)+t.Logged.Unreadable > 0 {
+		texts = append(texts, strings.TrimSpace(loggedUse(t.Logged)))
+	}
+	return texts
 }
 
 func scope(v *verdict.Verdict) []Line {
@@ -98,7 +117,7 @@ func once(v *verdict.Verdict, of func(verdict.Table) []string) (texts []string) 
 		if n := len(tables[text]); n == len(v.Tables) && n > 2 {
 			where = fmt.Sprintf("all %d tables", n)
 		}
-		texts[i] = "On " + where + ": " + text
+		texts[i] = text + " Applies to " + where + "."
 	}
 	return texts
 }

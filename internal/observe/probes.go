@@ -126,8 +126,8 @@ func (u HostedUse) untested(passed probes) (items []verdict.Observation) {
 			gap(operation, "%s's %s was not tested"+noTest, engine, operation)
 		case !passed.prove(operation, vocab.DeletionVectors):
 			const format = "%s's %s was not tested. " +
-				"It needs a passing `icetrial probe` on a copy of %s with live deletion vectors."
-			gap(operation, format, engine, operation, u.facts.Name)
+				"It needs a passing `icetrial probe` on a copy with live deletion vectors."
+			gap(operation, format, engine, operation)
 		}
 	}
 	// A change to rows reads them first.

@@ -60,9 +60,8 @@ func (s *Subject) choose(ctx context.Context, v surveyor) (err error) {
 		s.plan.KeepIn(v.work)
 	}
 	s.Gaps = slices.DeleteFunc(s.Gaps, func(gap record.Gap) bool { return gap.ID == "sample" })
-	if needs := s.plan.Needs; needs != nil {
-		const format = "The sample has no room for %s. With `budget: %s` it would."
-		s.addGap("sample", fmt.Sprintf(format, strings.Join(s.plan.Uncovered, "; "), needs))
+	if s.Budget != nil {
+		s.addGap("sample", "The sample has no room for "+strings.Join(s.plan.Uncovered, "; ")+".")
 	}
 	s.checkHistory(v.inventory)
 	return nil

@@ -333,7 +333,7 @@ func TestTheSummarySaysWhatWasTestedAndKeepsUsersTextAsText(t *testing.T) {
 	must(t, err)
 	summary, _ := os.ReadFile(filepath.Join(dir, evidence.SummaryFile))
 	for _, want := range []string{
-		`\<b\>a\|b\</b\> \# GO`, "**Waived:** catalog on sales.orders, by Ada", "**Condition:** On sales.orders: Every job",
+		`\<b\>a\|b\</b\> \# GO`, "**Waived:** catalog on sales.orders, by Ada", "alone. Applies to sales.orders.",
 		"No step went through the team's catalog", "- cleanup: delete in ", "Table features that the tests covered: ",
 	} {
 		if !strings.Contains(string(summary), want) {

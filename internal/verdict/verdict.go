@@ -92,6 +92,8 @@ type Table struct {
 	FormatVersion int   `json:"format_version"`
 	// Copy says in a sentence what was copied, and what was left out.
 	Copy string `json:"copy"`
+	// Sampled is set if the copy has only some of the files or snapshots.
+	Sampled bool `json:"sampled,omitempty"`
 	// Consumers ends with the team's catalog.
 	Consumers []Consumer `json:"consumers"`
 	// Items come in the order of Kinds.

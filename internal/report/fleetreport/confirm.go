@@ -21,11 +21,11 @@ func Confirmation(w io.Writer, c *confirm.Confirmation, closing string) error {
 		out.Say("")
 	}
 	out.Say(
-		"%v\n\n%v. This is of rehearsal %v, and %v.",
+		"%v\n\n%v. This covers %v of rehearsal %v.",
 		closing,
 		c.Answer.Label(),
-		c.Rehearsal,
 		prose.Count(len(c.Tables), "table"),
+		c.Rehearsal,
 	)
 	return out.Flush()
 }

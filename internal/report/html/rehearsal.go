@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/verdict"
@@ -49,6 +50,22 @@ func (i itemView) Source() string {
 		return "seen on the copy"
 	}
 	return "seen on a table like the copy"
+}
+
+// span is a part of a sentence. Code stands between backquotes there.
+type span struct {
+	Text string
+	Code bool
+}
+
+func spans(sentence string) (all []span) {
+	if strings.Count(sentence, "`")%2 != 0 {
+		return []span{{Text: sentence}}
+	}
+	for i, text := range strings.Split(sentence, "`") {
+		all = append(all, span{text, i%2 == 1})
+	}
+	return all
 }
 
 // Rehearsal renders a verdict, to read and to print for signing. The same input gives the same bytes, so the page has

@@ -75,7 +75,7 @@ func (o Outline) Show(w io.Writer) error {
 	out.Say("\n%v", o.Estimate)
 	out.Say(
 		"About %v in all, on %v. Nothing was copied or started.",
-		prose.Count(o.Moves, "move"),
+		prose.Count(o.Moves, "test"),
 		strings.Join(o.Engines, ", "),
 	)
 	return out.Flush()
