@@ -12,14 +12,16 @@ import (
 	"testing"
 )
 
-// docBlock matches a console block, or a YAML block whose first line names its file.
-var docBlock = regexp.MustCompile("(?s)```(?:yaml\n# (\\S+\\.yaml)|console)\n(.*?)```")
+// docBlock matches a console block, or a block whose first line names the file to save it as or to add it to.
+var docBlock = regexp.MustCompile("(?s)```(?:(?:yaml|python)\n# (?:add to )?(\\S+\\.(?:yaml|py))|console)\n(.*?)```")
 
 // Each page starts in an empty folder, apart from the example's inventory if it speaks of that.
 func TestFollowTheDocs(t *testing.T) {
 	example := serveTheExample(t)
+	// The walk-through comes last, as it upgrades one of the example's tables.
 	for _, name := range strings.Fields(
-		"results scenarios new-version ci config runtimes engines hosted sources audit logs",
+		"results scenarios new-version ci config runtimes engines hosted sources audit logs " +
+			"rehearse incomplete evidence lake walkthrough",
 	) {
 		t.Run(name, func(t *testing.T) {
 			page, err := os.ReadFile("../docs/" + name + ".md")
@@ -47,8 +49,16 @@ func serveTheExample(t *testing.T) (dir string) {
 func followPage(t *testing.T, dir, page string) (commands int) {
 	for _, block := range docBlock.FindAllStringSubmatch(page, -1) {
 		if block[1] != "" {
-			must(t, os.WriteFile(filepath.Join(dir, block[1]), []byte(block[2]), 0o600))
-			runShown(t, dir, "icetrial validate "+block[1], []string{"...: ok..."})
+			file, text := filepath.Join(dir, block[1]), []byte(block[2])
+			if strings.Contains(block[0], "# add to ") {
+				before, err := os.ReadFile(file)
+				must(t, err)
+				text = append(before, text...)
+			}
+			must(t, os.WriteFile(file, text, 0o600))
+			if filepath.Ext(file) == ".yaml" {
+				runShown(t, dir, "icetrial validate "+block[1], []string{"...: ok..."})
+			}
 			continue
 		}
 		for _, shown := range strings.Split("\n"+strings.TrimSpace(block[2]), "\n$ ")[1:] {
@@ -62,7 +72,7 @@ func followPage(t *testing.T, dir, page string) (commands int) {
 
 // runShown wants each shown line to be printed, in order. A command that shows none must succeed.
 func runShown(t *testing.T, dir, line string, shown []string) {
-	if slices.Contains([]string{"run", "compare", "doctor", "list"}, strings.Fields(line)[1]) {
+	if slices.Contains([]string{"run", "rehearse", "compare", "doctor", "list"}, strings.Fields(line)[1]) {
 		line += " --runtime=process"
 	}
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", line)

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
+	"github.com/icetrial/icetrial/engines"
 	"github.com/icetrial/icetrial/fixtures"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/rehearsal"
@@ -54,16 +56,25 @@ The tables are removed when this command ends.`,
 			if err := example.Build(cmd.Context(), running.Stack, running.Participants, fixtures.Files()); err != nil {
 				return nil, err
 			}
-			// The rehearsal starts engines of its own, and needs the memory.
-			for _, id := range services.EngineIDs() {
+			// The rehearsal starts engines of its own, and needs the memory. One stays, to follow the runbook with.
+			spent := services.EngineIDs()
+			if !rehearseNow {
+				spent = spent[1:]
+			}
+			for _, id := range spent {
 				if err := running.Service(id).Kill(); err != nil {
 					return nil, err
 				}
 			}
-			if noJobs {
-				return example.WithoutJobs(example.Inventory(running.Stack)), nil
+			inventory, first := example.Inventory(running.Stack), running.Engines[0]
+			if !rehearseNow {
+				byHand := strings.Replace(engines.ByHand(first), "TOKEN", first.Token, 1)
+				inventory = append(inventory, "\n# To change the tables yourself: "+byHand+"\n"...)
 			}
-			return example.Inventory(running.Stack), example.WriteJobs(out)
+			if noJobs {
+				return example.WithoutJobs(inventory), nil
+			}
+			return inventory, example.WriteJobs(out)
 		}
 		ctx, stop := context.WithCancel(cmd.Context())
 		defer stop()
@@ -83,9 +94,10 @@ The tables are removed when this command ends.`,
 			}
 			out := text.NewPrinter(cmd.OutOrStdout())
 			out.Say(
-				"\nThe example's tables are ready. In another terminal:\n\n  icetrial rehearse %v\n\nCtrl-C removes them.",
+				"\nThe example's tables are ready. In another terminal:\n\n  icetrial rehearse %v",
 				shellescape.Quote(file),
 			)
+			out.Say("\nCtrl-C removes them.")
 			return out.Flush()
 		})
 	}
