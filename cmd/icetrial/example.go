@@ -15,8 +15,11 @@ import (
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/rehearsal"
 	"github.com/icetrial/icetrial/internal/rehearsal/example"
+	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/report/publish"
 	"github.com/icetrial/icetrial/internal/report/text"
+	"github.com/icetrial/icetrial/internal/stack"
+	"github.com/icetrial/icetrial/internal/yamlfile"
 )
 
 func newExampleCommand() *cobra.Command {
@@ -52,6 +55,17 @@ The tables are removed when this command ends.`,
 				),
 			)
 		}
+		inventoryOf := example.Inventory
+		if noJobs {
+			inventoryOf = func(s *stack.Stack) []byte { return example.WithoutJobs(example.Inventory(s)) }
+		} else if err := example.WriteJobs(out); err != nil {
+			return err
+		}
+		if rehearseNow {
+			if services.Options.Later, err = enginesOf(inventoryOf(nil), file, flags.ServiceChoice); err != nil {
+				return err
+			}
+		}
 		build := func(running *pipeline.Running) ([]byte, error) {
 			if err := example.Build(cmd.Context(), running.Stack, running.Participants, fixtures.Files()); err != nil {
 				return nil, err
@@ -66,15 +80,12 @@ The tables are removed when this command ends.`,
 					return nil, err
 				}
 			}
-			inventory, first := example.Inventory(running.Stack), running.Engines[0]
+			content, first := inventoryOf(running.Stack), running.Engines[0]
 			if !rehearseNow {
 				byHand := strings.Replace(engines.ByHand(first), "TOKEN", first.Token, 1)
-				inventory = append(inventory, "\n# To change the tables yourself: "+byHand+"\n"...)
+				content = append(content, "\n# To change the tables yourself: "+byHand+"\n"...)
 			}
-			if noJobs {
-				return example.WithoutJobs(inventory), nil
-			}
-			return inventory, example.WriteJobs(out)
+			return content, nil
 		}
 		ctx, stop := context.WithCancel(cmd.Context())
 		defer stop()
@@ -102,4 +113,21 @@ The tables are removed when this command ends.`,
 		})
 	}
 	return cmd
+}
+
+// enginesOf returns those that a rehearsal would start, for an inventory that is not yet in its file.
+func enginesOf(content []byte, file string, choice pipeline.ServiceChoice) ([]stack.Spec, error) {
+	root, err := yamlfile.Parse(file, content)
+	if err != nil {
+		return nil, err
+	}
+	inv, err := inventory.FromYAML(root, filepath.Dir(file))
+	if err != nil {
+		return nil, pipeline.BadInput(err) // one of its jobs has been edited
+	}
+	team, err := rehearsal.Resolve(inv, choice)
+	if err != nil {
+		return nil, err
+	}
+	return team.Specs(), nil
 }

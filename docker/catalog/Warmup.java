@@ -3,6 +3,7 @@ import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Creates a table in a stand-in for the store, so that the class archive holds what that loads. */
@@ -11,9 +12,22 @@ public final class Warmup {
 
   public static void main(String[] args) throws Exception {
     var store = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    // The catalog reads back the metadata file that it has written, and would retry for 90 seconds if that were missing.
+    var files = new HashMap<String, byte[]>();
     store.createContext("/", exchange -> {
-      exchange.getRequestBody().readAllBytes();
-      exchange.sendResponseHeaders(exchange.getRequestMethod().equals("PUT") ? 200 : 404, -1);
+      String path = exchange.getRequestURI().getPath();
+      String body = new String(exchange.getRequestBody().readAllBytes());
+      byte[] file = files.get(path);
+      if (exchange.getRequestMethod().equals("PUT")) {
+        // The client wraps the JSON in a signed chunk.
+        files.put(path, body.substring(body.indexOf('{'), body.lastIndexOf('}') + 1).getBytes());
+        exchange.sendResponseHeaders(200, -1);
+      } else if (file != null && exchange.getRequestMethod().equals("GET")) {
+        exchange.sendResponseHeaders(200, file.length);
+        exchange.getResponseBody().write(file);
+      } else {
+        exchange.sendResponseHeaders(404, -1);
+      }
       exchange.close();
     });
     store.start();
@@ -33,6 +47,6 @@ public final class Warmup {
     request.setDoOutput(true);
     request.setRequestProperty("Content-Type", "application/json");
     request.getOutputStream().write(body.replace('\'', '"').getBytes());
-    request.getResponseCode();
+    request.getInputStream().close(); // It throws on an error, which the install then reports.
   }
 }

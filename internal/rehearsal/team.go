@@ -19,6 +19,7 @@ import (
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/rehearsal/source"
 	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/stack"
 	"github.com/icetrial/icetrial/internal/stack/service"
 	"github.com/icetrial/icetrial/internal/team"
 	"github.com/icetrial/icetrial/internal/vocab"
@@ -59,6 +60,9 @@ func load(file string, choice pipeline.ServiceChoice, swap *Swap) (*Team, error)
 
 // Engines returns those that icetrial can start.
 func (t *Team) Engines() []*service.Service { return t.services.Registry.All() }
+
+// Specs returns the engines that a rehearsal would start, with their jobs.
+func (t *Team) Specs() []stack.Spec { return t.services.Options.Engines }
 
 // Install installs all that a rehearsal would start on REST.
 func (t *Team) Install(ctx context.Context, status io.Writer) error {

@@ -1,11 +1,14 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/icetrial/icetrial/internal/config"
 	"github.com/icetrial/icetrial/internal/job"
@@ -70,19 +73,41 @@ func (e *Engine) Explain(err error) error {
 	return e.service.log.Explain(err)
 }
 
+// prepareEngine installs an engine and, at the same time, what its jobs need.
+func (s *Stack) prepareEngine(ctx context.Context, e *Engine) (prepared, agent artifact, err error) {
+	var jobs errgroup.Group
+	if e.spec.Sandboxed {
+		jobs.Go(func() (err error) {
+			agent, err = s.prepareJobs(ctx, e)
+			return err
+		})
+	}
+	prepared, err = s.prepare(ctx, e.spec)
+	err = cmp.Or(err, jobs.Wait())
+	return prepared, agent, err
+}
+
+// prepareLater installs one of Options.Later, apart from what this stack installs anyway.
+func (s *Stack) prepareLater(ctx context.Context, spec Spec) (err error) {
+	started := slices.ContainsFunc(s.options.Engines, func(other Spec) bool { return other.ID() == spec.ID() })
+	switch {
+	case !started:
+		if _, _, err = s.prepareEngine(ctx, newEngine(spec)); err == nil {
+			s.options.Progress(spec.ID(), "installed", true)
+		}
+	case spec.Sandboxed:
+		_, err = s.prepareJobs(ctx, newEngine(spec))
+	}
+	return err
+}
+
 func (s *Stack) startEngine(ctx context.Context, e *Engine, front *front, awaitTurn func() error) error {
 	if e.Attached {
 		return nil
 	}
-	prepared, err := s.prepare(ctx, e.spec)
+	prepared, agent, err := s.prepareEngine(ctx, e)
 	if err != nil {
 		return err
-	}
-	var agent artifact
-	if e.spec.Sandboxed {
-		if agent, err = s.prepareJobs(ctx, e); err != nil {
-			return err
-		}
 	}
 	s.options.Progress(e.ID(), "waiting for the store and the catalog", false)
 	if err := awaitTurn(); err != nil {

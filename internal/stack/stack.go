@@ -35,6 +35,8 @@ type Options struct {
 	// Runtime is process, docker, or auto, which empty also means.
 	Runtime string
 	Engines []Spec
+	// Later holds the engines of a stack that will follow. They are installed while this one waits for its own.
+	Later []Spec
 	// Catalog is the catalog to start, from CatalogOf. Without one it is the REST catalog at its default version.
 	Catalog Spec
 	// Config holds the attached catalog and store, and the machine's settings.
@@ -148,10 +150,7 @@ func Prepare(ctx context.Context, options Options) error {
 	var group sync.WaitGroup
 	for i, spec := range specs {
 		group.Go(func() {
-			if _, errs[i] = s.prepare(ctx, spec); errs[i] == nil && spec.Sandboxed {
-				_, errs[i] = s.prepareJobs(ctx, newEngine(spec))
-			}
-			if errs[i] == nil {
+			if _, _, errs[i] = s.prepareEngine(ctx, newEngine(spec)); errs[i] == nil {
 				s.options.Progress(spec.ID(), "installed", true)
 			}
 		})
@@ -272,6 +271,9 @@ func (s *Stack) start(ctx context.Context) error {
 		group.Go(func() error {
 			return s.startEngine(ctx, engine, front, func() error { return await(ctx, enginesTurn) })
 		})
+	}
+	for _, spec := range s.options.Later {
+		group.Go(func() error { return s.prepareLater(ctx, spec) })
 	}
 	return group.Wait()
 }

@@ -101,8 +101,12 @@ func tag(ctx context.Context, s *stack.Stack, name string) (int64, error) {
 }
 
 // Inventory returns the example's inventory for a stack. It holds that stack's secrets.
+// With no stack, its source is a placeholder.
 func Inventory(s *stack.Stack) []byte {
 	template, _ := fixtures.Files().ReadFile(inventoryFile) // embedded
+	if s == nil {
+		return []byte(os.Expand(string(template), func(string) string { return "http://localhost" }))
+	}
 	values := map[string]string{
 		"CATALOG_URI": s.Catalog.URL, "CATALOG_TOKEN": s.Catalog.Token(),
 		"S3_ENDPOINT": s.Store.Endpoint, "S3_ACCESS_KEY": s.Store.AccessKey, "S3_SECRET_KEY": s.Store.SecretKey,
