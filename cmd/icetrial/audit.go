@@ -6,9 +6,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -168,20 +165,6 @@ func (f auditFlags) run(cmd *cobra.Command, targets []string) error {
 		err = fleetreport.Watch(cmd.OutOrStdout(), r)
 	}
 	return cmp.Or(err, exitWith(r.Status()))
-}
-
-// keepHeapTight has the collector let the heap grow by a quarter, where it would let it double, since the entries of a
-// large table stay in memory. The ballast is never touched, so it takes no memory; it spares a small heap many
-// collections.
-func keepHeapTight() (restore func()) {
-	if os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	ballast, before := make([]byte, 128<<20), debug.SetGCPercent(25)
-	return func() {
-		runtime.KeepAlive(ballast)
-		debug.SetGCPercent(before)
-	}
 }
 
 // reachFailure hides secrets, and tells what the user can mend from an outage.

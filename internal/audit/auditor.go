@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -22,8 +23,8 @@ type auditor struct {
 	// exhaustive is set when the audit is all that stands between the commits and their users, so that no bound on its
 	// work may cut it short. In a run or a rehearsal, a model of the rows checks them too.
 	exhaustive bool
-	// listFrom is the number of files from which they are looked for in a listing.
-	listFrom int
+	// remote is set when a whole table is audited, whose store may be far away. Waits then count more than work.
+	remote bool
 	// before is the table as the writer found it, if one step is being audited.
 	before *lake.Table
 
@@ -71,7 +72,6 @@ func newAuditor(ctx context.Context, t *lake.Table, deep bool) *auditor {
 		reader:      t.Reader(),
 		deep:        deep,
 		version:     map[int64]int{},
-		listFrom:    lake.ListNearby,
 		files:       fileIndex{numbers: map[string]int32{}},
 		manifests:   map[listing]int64{},
 		contents:    map[lake.FileKey]bool{},
@@ -169,14 +169,16 @@ type depth struct {
 // checkSnapshots goes through the retained snapshots, oldest first. All of them must have their files.
 func (a *auditor) checkSnapshots(depthOf func(*lake.Snapshot) depth) {
 	var previous *view
-	for _, s := range a.table.InCommitOrder() {
+	ordered := slices.DeleteFunc(a.table.InCommitOrder(), func(s *lake.Snapshot) bool { return depthOf(s).skip })
+	snapshots := slices.Values(ordered)
+	if a.remote {
+		snapshots = a.reader.SnapshotsAhead(a.ctx, ordered, a.deep)
+	}
+	for s := range snapshots {
 		if a.stopped() {
 			return
 		}
 		d := depthOf(s)
-		if d.skip {
-			continue
-		}
 		a.snapshot = s.ID
 		if parent := a.table.Snapshot(s.ParentID.Value); parent != nil && a.checked[parent.ID] {
 			previous = a.trust(parent)
@@ -193,10 +195,10 @@ func (a *auditor) checkSnapshots(depthOf func(*lake.Snapshot) depth) {
 			a.checkList(v)
 			a.checkChange(a.changeTo(v, previous), d.whole)
 		}
+		previous = v
 		if d.whole {
 			a.checkState(v)
 		}
-		previous = v
 	}
 	a.checkVectors()
 	a.noteCheckedHeads()

@@ -227,25 +227,57 @@ func (a *auditor) changedFiles(c *change) (changed []changedFile) {
 	sameFiles := func(x, y []lake.Tracked) bool {
 		return slices.EqualFunc(x, y, func(f, g lake.Tracked) bool { return f.Key() == g.Key() })
 	}
-	files := c.now.Plan().Data
+	files := c.parent.Plan().Data
 	if !all {
-		files = c.now.dataFiles(paths)
+		files = c.parent.dataFiles(paths)
 	}
-	for _, f := range files {
-		if old, ok := c.parent.dataFile(f.Path); ok {
-			was, is := a.task(c.parent, old), a.task(c.now, f)
-			if !sameFiles(was.Vectors, is.Vectors) || !sameFiles(was.PositionFiles, is.PositionFiles) ||
-				!sameFiles(was.EqualityFiles, is.EqualityFiles) {
-				changed = append(changed, changedFile{old, f, len(was.EqualityFiles) != len(is.EqualityFiles)})
+	c.parent.keepOnlyDeletes()
+	equalityFiles := compareEqualityFiles(c.parent.Plan(), c.now.Plan())
+	for _, old := range files {
+		if f, ok := c.now.dataFile(old.Path); ok {
+			was, is := a.positionTask(c.parent, old), a.positionTask(c.now, f)
+			differ, inNumber := equalityFiles(old, f)
+			if differ || !sameFiles(was.Vectors, is.Vectors) || !sameFiles(was.PositionFiles, is.PositionFiles) {
+				changed = append(changed, changedFile{old, f, inNumber})
 			}
 		}
 	}
 	return changed
 }
 
+// compareEqualityFiles returns a function that says whether those of a data file may differ between two snapshots, and
+// whether their number does. It only counts, since a stream adds one to every older data file with each commit.
+func compareEqualityFiles(before, after *lake.Plan) func(was, is lake.Tracked) (differ, inNumber bool) {
+	const kept, other = "kept", "other"
+	tally := func(p, otherPlan *lake.Plan) func(lake.Tracked) map[string]int {
+		there := map[string]lake.Tracked{}
+		for _, d := range otherPlan.Deletes {
+			if d.Content == lake.EqualityDeletes {
+				there[d.Path] = d
+			}
+		}
+		return p.Tally(func(d lake.Tracked) string {
+			switch same, found := there[d.Path]; {
+			case d.Content != lake.EqualityDeletes || d.IsVector():
+				return ""
+			case found && same.Sequence == d.Sequence && same.SamePartition(d):
+				return kept
+			}
+			return other
+		})
+	}
+	tallyBefore, tallyAfter := tally(before, after), tally(after, before)
+	return func(was, is lake.Tracked) (differ, inNumber bool) {
+		x, y := tallyBefore(was), tallyAfter(is)
+		// In one partition a data file has the newest of the kept files, so equal numbers mean equal files.
+		sameKept := x[kept] == y[kept] && (x[kept] == 0 || was.SamePartition(is))
+		return !sameKept || x[other]+y[other] > 0, x[kept]+x[other] != y[kept]+y[other]
+	}
+}
+
 func (a *auditor) checkDeletesKept(c *change) {
 	for _, f := range c.changed {
-		was, is := a.task(c.parent, f.was), a.task(c.now, f.is)
+		was, is := a.positionTask(c.parent, f.was), a.positionTask(c.now, f.is)
 		before, err := a.reader.DeletedPositions(a.ctx, was)
 		if a.stopped() || !a.ok(err) || before.IsEmpty() {
 			continue

@@ -15,8 +15,12 @@ func (a *auditor) checkContents(c *change) {
 		files = slices.Collect(c.now.Live()) // the snapshots that added the rest have expired
 	}
 	byManifest := map[string]map[string]lake.Tracked{}
-	for _, f := range files {
-		if f.IsVector() || a.contents[f.Key()] || a.stopped() {
+	files = slices.DeleteFunc(
+		slices.Clone(files),
+		func(f lake.Tracked) bool { return f.IsVector() || a.contents[f.Key()] },
+	)
+	for f := range a.reader.Ahead(a.ctx, files) {
+		if a.contents[f.Key()] || a.stopped() {
 			continue
 		}
 		a.contents[f.Key()] = true

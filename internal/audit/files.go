@@ -79,7 +79,11 @@ func (a *auditor) checkFilesExist() {
 		}
 	}
 	slices.Sort(uris)
-	sizes, err := a.reader.Sizes(a.ctx, uris, a.listFrom)
+	listFrom := lake.ListNearby
+	if a.remote {
+		listFrom = lake.ListRemote
+	}
+	sizes, err := a.reader.Sizes(a.ctx, uris, listFrom)
 	if !a.ok(err) {
 		return
 	}

@@ -55,20 +55,19 @@ func (m *rowDiff) rows(task lake.Task, visit func(r *lake.Record, digest uint64)
 	})
 }
 
-func isData(f lake.Tracked) bool { return f.Content == lake.Data && !f.IsVector() }
-
 func (a *auditor) checkRows(c *change) {
 	s := c.now.Snapshot
 	replace := s.Operation() == "replace"
 	// With no new rows, what left matters only to a later snapshot of the same step.
 	awaited := a.before != nil && s.SequenceNumber.Value < a.table.LastSequenceNumber
-	if !replace && (!a.isV3(s) || !slices.ContainsFunc(c.added, isData) && !awaited) {
+	if !replace && (!a.isV3(s) || !slices.ContainsFunc(c.added, lake.Tracked.IsData) && !awaited) {
 		return
 	}
 	m := &rowDiff{a: a, s: s}
 	// Values are needed only when rows both leave and arrive.
 	if replace ||
-		slices.ContainsFunc(c.added, isData) && (len(c.changed) > 0 || slices.ContainsFunc(c.removed, isData)) {
+		slices.ContainsFunc(c.added, lake.Tracked.IsData) &&
+			(len(c.changed) > 0 || slices.ContainsFunc(c.removed, lake.Tracked.IsData)) {
 		m.fields = a.table.SchemaOf(s).Fields
 	}
 	m.shares = uint64(movedRows(c)/rowsPerPass + 1)
@@ -88,7 +87,7 @@ func movedRows(c *change) int64 {
 	var leaving, arriving int64
 	count := func(files []lake.Tracked, data, deletes *int64) {
 		for _, f := range files {
-			if isData(f) {
+			if f.IsData() {
 				*data += min(f.Rows, decode.MaxFileRows)
 			} else {
 				*deletes += min(f.Rows, decode.MaxFileRows)
@@ -113,7 +112,7 @@ func (m *rowDiff) pass(c *change) error {
 		return err
 	}
 	for _, f := range c.added {
-		if !isData(f) {
+		if !f.IsData() {
 			continue
 		}
 		if err := m.readAdded(m.a.task(c.now, f)); err != nil {
@@ -157,7 +156,7 @@ func (m *rowDiff) noteRemoved(r *lake.Record, digest uint64, how lake.Hidden) {
 
 func (m *rowDiff) readRemoved(c *change) error {
 	for _, f := range c.removed {
-		if !isData(f) {
+		if !f.IsData() {
 			continue
 		}
 		if err := m.rows(m.a.task(c.parent, f), func(r *lake.Record, digest uint64) {

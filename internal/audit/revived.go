@@ -27,7 +27,7 @@ type revival struct {
 // checkRevived blames only a file that holds nothing but rows of the removed files, in a commit that drops some others.
 // A job that loads the same rows again does not fit that. checkRows covers a replace.
 func (a *auditor) checkRevived(c *change) {
-	notData := func(f lake.Tracked) bool { return !isData(f) }
+	notData := func(f lake.Tracked) bool { return !f.IsData() }
 	added, removed := slices.DeleteFunc(
 		slices.Clone(c.added),
 		notData,

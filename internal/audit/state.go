@@ -36,7 +36,17 @@ func (a *auditor) checkState(v *view) {
 }
 
 func (a *auditor) checkLiveDeletes(v *view) {
-	live, vectors, puffins := map[lake.FileKey]bool{}, map[string]int{}, map[string]int{}
+	count := len(v.Plan().Deletes)
+	live, vectors, puffins := make(
+		map[lake.FileKey]bool,
+		count,
+	), make(
+		map[string]int,
+		count,
+	), make(
+		map[string]int,
+		count,
+	)
 	for _, d := range v.Plan().Deletes {
 		if live[d.Key()] {
 			a.inEntry(d).as(Violation).report("file-live-once", "file_path", "one live entry for "+d.Path, "several")
@@ -63,7 +73,7 @@ func (a *auditor) checkLiveDeletes(v *view) {
 			a.in(d.Referenced).report("dv-one-per-file", "", "one live vector", "a second one, in "+d.Path)
 		}
 		if a.inScope("dv-applies", d, data) {
-			a.checkVectorAgainstFile(d, a.task(v, data))
+			a.checkVectorAgainstFile(d, a.positionTask(v, data))
 		}
 	}
 }

@@ -106,7 +106,7 @@ func Since(ctx context.Context, t *lake.Table, deep bool, earlier Checked) (Resu
 
 func (a *auditor) audit(earlier Checked) (Result, error) {
 	t, deep := a.table, a.deep
-	a.listFrom = lake.ListRemote
+	a.remote = true
 	result := Result{Format: Format, Metadata: t.MetadataLocation, Deep: deep}
 	steps, oldest, cut := a.checkLog(earlier)
 	if cut != "" {
@@ -124,6 +124,7 @@ func (a *auditor) audit(earlier Checked) (Result, error) {
 	if head == nil {
 		head = a.view(nil)
 	}
+	a.reader.Hold()
 	whole := a.wholeSnapshots(head)
 	inPart := slices.DeleteFunc(
 		t.InCommitOrder(),
@@ -144,7 +145,7 @@ func (a *auditor) audit(earlier Checked) (Result, error) {
 	a.checkPartitionStatistics()
 	result.Profile = a.profile(head)
 	if deep && earlier.Metadata == "" && !a.stopped() {
-		if rows, err := t.Count(a.ctx); a.ok(err) {
+		if rows, err := a.reader.Count(a.ctx); a.ok(err) {
 			result.LiveRows = &rows
 		}
 	}
@@ -186,6 +187,18 @@ func (a *auditor) beyondReach(uri string, err error) bool {
 	return store.IsRefusal(err) || errors.Is(err, store.ErrUnavailable) && elsewhere
 }
 
+// prefetchLog fetches the last files of a log, as far as checkLog will go after so many steps.
+func (a *auditor) prefetchLog(log []lake.LogEntry, steps int, earlier Checked) {
+	var wanted []lake.Wanted
+	for _, entry := range slices.Backward(log[max(len(log)-lake.AheadFiles, 0):]) {
+		wanted = append(wanted, lake.Wanted{URI: entry.File, Size: int64(len(a.table.Raw))})
+		if entry.File == earlier.Metadata || !a.exhaustive && steps+len(wanted) == maxLogFiles {
+			break
+		}
+	}
+	a.reader.Prefetch(a.ctx, wanted)
+}
+
 // checkLog compares each metadata file with the one before, from the newest back as far as they are kept,
 // or to the one that an earlier audit has checked. It returns the oldest that it reached.
 func (a *auditor) checkLog(earlier Checked) (steps []transition, oldest *lake.Table, cut string) {
@@ -203,6 +216,9 @@ func (a *auditor) checkLog(earlier Checked) (steps []transition, oldest *lake.Ta
 			}
 			break
 		}
+		if len(steps)%lake.AheadFiles == 0 {
+			a.prefetchLog(log, len(steps), earlier)
+		}
 		entry := log[len(log)-1]
 		log = log[:len(log)-1]
 		if !a.exhaustive && (len(steps) == maxLogFiles || bytes > maxLogBytes) {
@@ -213,7 +229,7 @@ func (a *auditor) checkLog(earlier Checked) (steps []transition, oldest *lake.Ta
 			)
 			break
 		}
-		before, err := a.table.LoadOther(a.ctx, entry.File)
+		before, err := a.reader.Load(a.ctx, entry.File)
 		if errors.Is(err, lake.ErrUnreadable) || errors.Is(err, lake.ErrRowsNotChecked) {
 			cut = fmt.Sprintf(
 				"the history ends at %s, which is missing or cannot be read",

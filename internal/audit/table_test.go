@@ -2,16 +2,23 @@ package audit_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/icetrial/icetrial/internal/audit"
+	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/lake/laketest"
+	"github.com/icetrial/icetrial/internal/store"
 )
 
 var update = flag.Bool("update", false, "rewrite the stored samples")
@@ -148,6 +155,46 @@ func FuzzAudit(f *testing.F) {
 		}
 		if cut := len(data) < len(originals[kind]) && bytes.HasPrefix(originals[kind], data); cut && !result.Fails() {
 			t.Fatalf("a %s file that is cut short passes", kind)
+		}
+	})
+}
+
+// slowStore counts how often a request is sent while no other is under way, which is how often its delay is waited for.
+type slowStore struct {
+	lake.Store
+	underWay, waits atomic.Int64
+}
+
+func (s *slowStore) Open(ctx context.Context, uri string) (store.File, error) {
+	if s.underWay.Add(1) == 1 {
+		s.waits.Add(1)
+	}
+	defer s.underWay.Add(-1)
+	time.Sleep(30 * time.Millisecond)
+	return s.Store.Open(ctx, uri)
+}
+
+func TestALongHistoryIsFetchedManyFilesAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := laketest.New(t, 2, "id long")
+		var lost string
+		for i := range 60 {
+			f := b.Data(fmt.Sprintf(`{"id":%d}`, i))
+			b.Append(f)
+			if i == 40 {
+				lost = f.Path()
+			}
+		}
+		for _, damaged := range []bool{false, true} {
+			if damaged {
+				b.Store.Remove(lost)
+			}
+			files := &slowStore{Store: b.Store}
+			result, err := audit.Since(t.Context(), b.Load().On(files), true, audit.Checked{})
+			if err != nil || result.LacksFiles() != damaged || result.RowsChecked == damaged ||
+				files.waits.Load() > 20 {
+				t.Errorf("after %d waits for 240 files: %+v, %v", files.waits.Load(), result, err)
+			}
 		}
 	})
 }

@@ -21,7 +21,7 @@ type vectorCheck struct {
 
 // Puffin files are small and many, so the wait for the store is what counts.
 const (
-	puffinWorkers    = 8
+	puffinWorkers    = lake.AheadFiles
 	vectorsPerWorker = 64
 )
 

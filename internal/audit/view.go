@@ -50,9 +50,20 @@ func (v *view) Plan() *lake.Plan {
 	return v.plan
 }
 
+// keepOnlyDeletes drops the plan's data files, so that two snapshots' are not in memory at once. Tasks can still be
+// made.
+func (v *view) keepOnlyDeletes() { v.Plan().Data, v.places = nil, nil }
+
 // task returns a live data file with its deletes.
 func (a *auditor) task(v *view, f lake.Tracked) lake.Task {
 	task, err := a.reader.Task(a.ctx, v.Plan(), f)
+	a.ok(err)
+	return task
+}
+
+// positionTask is task without the equality deletes.
+func (a *auditor) positionTask(v *view, f lake.Tracked) lake.Task {
+	task, err := a.reader.PositionTask(a.ctx, v.Plan(), f)
 	a.ok(err)
 	return task
 }

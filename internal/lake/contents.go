@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,9 +58,10 @@ func (r *Reader) Contents(ctx context.Context, s *Snapshot) (*Contents, error) {
 		if ref.Encrypted {
 			return nil, fmt.Errorf("%w: %s is encrypted", ErrRowsNotChecked, ref.Path)
 		}
+		r.prefetchManifests(ctx, list, i)
 		m := &Listed{
 			ManifestRef: ref,
-			Manifest:    r.recent[ref.Path],
+			Manifest:    r.atHand(ref.Path),
 			Summaries:   list.summaries[i],
 			schema:      r.table.SchemaOf(s),
 		}
@@ -81,6 +83,10 @@ func (r *Reader) Contents(ctx context.Context, s *Snapshot) (*Contents, error) {
 	}
 	r.recent = loaded
 	return c, nil
+}
+
+func (r *Reader) atHand(manifest string) *Manifest {
+	return cmp.Or(r.recent[manifest], r.held[manifest])
 }
 
 func (r *Reader) manifestList(ctx context.Context, s *Snapshot) (*ManifestList, error) {

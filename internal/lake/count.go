@@ -1,15 +1,19 @@
 package lake
 
-import "context"
+import (
+	"context"
+	"iter"
+)
 
 // Count returns the number of rows in the current snapshot that no delete hides. It trusts no recorded count.
-func (t *Table) Count(ctx context.Context) (rows int64, _ error) {
-	snapshot, err := t.Current()
+func (r *Reader) Count(ctx context.Context) (rows int64, _ error) {
+	snapshot, err := r.table.Current()
 	if err != nil {
 		return 0, err
 	}
-	r := t.Reader()
-	err = r.EachTask(ctx, snapshot, func(task Task) error {
+	// Other passes may find what they need of a file in the cache, and this one opens them all.
+	files := func(all []Tracked) iter.Seq[Tracked] { return r.Ahead(ctx, all) }
+	err = r.eachTaskOf(ctx, snapshot, files, func(task Task) error {
 		return r.Rows(ctx, task, nil, func(record *Record) error {
 			if record.Hidden == Visible {
 				rows++
@@ -29,7 +33,7 @@ func (t *Table) UnderPositionDeletes(ctx context.Context, s *Snapshot) (files in
 		return 0, err
 	}
 	for _, f := range plan.Data {
-		task, err := r.Task(ctx, plan, f)
+		task, err := r.PositionTask(ctx, plan, f)
 		if err != nil {
 			return 0, err
 		}

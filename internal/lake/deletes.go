@@ -163,10 +163,7 @@ func (r *Reader) hidden(ctx context.Context, task Task) (h hiddenRows, err error
 	var keys []Field
 	var versions []string
 	for _, g := range groups {
-		keys = append(keys, g.fields...)
-	}
-	for _, f := range task.EqualityFiles {
-		versions = append(versions, fmt.Sprint(f.Path, r.seen[f.Path].Size, r.seen[f.Path].ETag))
+		keys, versions = append(keys, g.fields...), append(versions, fmt.Sprintf("%x", g.versions.Sum(nil)))
 	}
 	view := r.table.viewKey("equal", task.Tracked, keys, versions)
 	h.byEquality, err = decoded(ctx, r, task.Path, view, func(store.File) (*roaring64.Bitmap, int64, error) {
@@ -187,90 +184,4 @@ func (r *Reader) hidden(ctx context.Context, task Task) (h hiddenRows, err error
 		return found, int64(found.GetSizeInBytes()), err
 	})
 	return h, err
-}
-
-// equalityGroup holds the deleted keys of the files that share one list of key columns.
-type equalityGroup struct {
-	ids    []int
-	fields []Field
-	sets   []map[string]struct{}
-}
-
-// mergeFor joins the sets if that is less work than looking each of so many rows up in every one.
-func (g *equalityGroup) mergeFor(rows int64) {
-	keys := 0
-	for _, set := range g.sets {
-		keys += len(set)
-	}
-	if int64(keys) >= rows*int64(len(g.sets)-1) {
-		return
-	}
-	all := make(map[string]struct{}, keys)
-	for _, set := range g.sets {
-		maps.Copy(all, set)
-	}
-	g.sets = []map[string]struct{}{all}
-}
-
-func (g *equalityGroup) deletes(key table.Row) bool {
-	text := key.String()
-	return slices.ContainsFunc(g.sets, func(set map[string]struct{}) bool { _, ok := set[text]; return ok })
-}
-
-func (r *Reader) equalityGroups(ctx context.Context, files []Tracked) ([]*equalityGroup, error) {
-	var groups []*equalityGroup
-	for _, f := range files {
-		i := slices.IndexFunc(groups, func(g *equalityGroup) bool { return slices.Equal(g.ids, f.EqualityIDs) })
-		if i < 0 {
-			fields, err := r.table.keyFields(f)
-			if err != nil {
-				return nil, err
-			}
-			i, groups = len(groups), append(groups, &equalityGroup{ids: f.EqualityIDs, fields: fields})
-		}
-		set, err := r.equalityKeys(ctx, f, groups[i].fields)
-		if err != nil {
-			return nil, err
-		}
-		groups[i].sets = append(groups[i].sets, set)
-	}
-	return groups, nil
-}
-
-func (t *Table) keyFields(f Tracked) ([]Field, error) {
-	if len(f.EqualityIDs) == 0 {
-		return nil, &FileError{URI: f.Path, Err: fmt.Errorf("its entry in %s has no equality_ids", f.In.Path)}
-	}
-	fields := make([]Field, len(f.EqualityIDs))
-	for i, id := range f.EqualityIDs {
-		field, ok := t.FieldFor(f.In, id)
-		if !ok || field.Repeated {
-			return nil, &FileError{
-				URI: f.Path,
-				Err: fmt.Errorf("equality id %d is in no schema, or is inside a list or map", id),
-			}
-		}
-		fields[i] = field.Field
-	}
-	return fields, nil
-}
-
-func (r *Reader) equalityKeys(ctx context.Context, f Tracked, fields []Field) (map[string]struct{}, error) {
-	view := "keys"
-	for _, field := range fields {
-		view += fmt.Sprint(" ", field.ID, " ", field.Type)
-	}
-	keys := decode.Projection{Fields: fields}
-	keys.Missing = func(field Field) (table.Value, error) {
-		return table.Value{}, fmt.Errorf("it lacks the key column %q", field.Name)
-	}
-	return decoded(ctx, r, f.Path, view, func(store.File) (map[string]struct{}, int64, error) {
-		set, weight := map[string]struct{}{}, int64(0)
-		err := r.scanFile(ctx, f, keys, func(key table.Row) error {
-			text := key.String()
-			set[text] = struct{}{}
-			return grow(&weight, 40+len(text))
-		})
-		return set, weight, err
-	})
 }

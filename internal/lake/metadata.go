@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/icetrial/icetrial/internal/lake/decode"
+	"github.com/icetrial/icetrial/internal/store"
 )
 
 // MaxFormatVersion is the newest table format that this package reads.
@@ -42,15 +43,18 @@ type Table struct {
 	EncryptionKeys      []EncryptionKey `json:"encryption-keys"`
 	Statistics          []Statistics    `json:"-"`
 	PartitionStatistics []Statistics    `json:"-"`
-	MetadataLog         []struct {
-		File string `json:"metadata-file"`
-	} `json:"metadata-log"`
+	MetadataLog         []LogEntry      `json:"metadata-log"`
 	// BadStatistics gives the key of each list of statistics that is not as the spec has it. No row depends on them.
 	BadStatistics []string `json:"-"`
 
 	store     Store
 	current   Optional
 	snapshots map[int64]*Snapshot
+}
+
+// LogEntry names an earlier metadata file.
+type LogEntry struct {
+	File string `json:"metadata-file"`
 }
 
 // Statistics names a file of statistics about one snapshot.
@@ -96,6 +100,19 @@ func Load(ctx context.Context, files Store, uri string) (*Table, error) {
 	if err != nil {
 		return nil, decode.Blame(uri, err)
 	}
+	return parseFile(files, uri, f)
+}
+
+// Load reads another of the table's metadata files, which may have been fetched ahead of time.
+func (r *Reader) Load(ctx context.Context, uri string) (*Table, error) {
+	f, err := r.open(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	return parseFile(r.store, uri, f)
+}
+
+func parseFile(files Store, uri string, f store.File) (*Table, error) {
 	defer release(f)
 	data, err := decode.ReadRange(f, 0, f.Info().Size, maxMetadataBytes)
 	if err != nil {

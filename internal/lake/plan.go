@@ -16,8 +16,9 @@ type Plan struct {
 
 	table       *Table
 	byFile      map[string][]int // vectors, and position files confined to one data file
-	byPartition map[scope][]int
-	global      []int
+	byPartition map[scope][]int  // other position files
+	equal       map[scope][]int  // equality files of one partition
+	global      []int            // and those of all
 	// indexed holds the partitions whose position files have been read, to learn which data files they name.
 	indexed map[scope]bool
 }
@@ -34,7 +35,10 @@ func (f Tracked) SamePartition(other Tracked) bool { return f.scope() == other.s
 
 // Plan indexes the live files of a snapshot.
 func (t *Table) Plan(c *Contents) *Plan {
-	p := &Plan{table: t, byFile: map[string][]int{}, byPartition: map[scope][]int{}, indexed: map[scope]bool{}}
+	p := &Plan{
+		table: t, byFile: map[string][]int{}, byPartition: map[scope][]int{}, equal: map[scope][]int{},
+		indexed: map[scope]bool{},
+	}
 	var data, deletes int
 	for _, m := range c.Manifests {
 		if m.Content.Value == int64(Data) {
@@ -58,6 +62,8 @@ func (t *Table) Plan(c *Contents) *Plan {
 			p.byFile[f.paths.lower] = append(p.byFile[f.paths.lower], i)
 		case f.Content == EqualityDeletes && t.Spec(f.In.SpecID).unpartitioned():
 			p.global = append(p.global, i)
+		case f.Content == EqualityDeletes:
+			p.equal[f.scope()] = append(p.equal[f.scope()], i)
 		default:
 			p.byPartition[f.scope()] = append(p.byPartition[f.scope()], i)
 		}
@@ -87,18 +93,29 @@ func (p *Plan) Vectors(data Tracked) (vectors []Tracked) {
 
 // Task applies the scope rules of the spec's Scan Planning section. Like the engines, it leaves out a position
 // delete file whose bounds rule the data file out.
-func (p *Plan) Task(data Tracked) Task {
+func (p *Plan) Task(data Tracked) Task { return p.withEqualityFiles(p.positionTask(data)) }
+
+func (p *Plan) positionTask(data Tracked) Task {
 	task := Task{Tracked: data}
-	for _, candidates := range [][]int{p.byFile[data.Path], p.byPartition[data.scope()], p.global} {
+	for _, candidates := range [][]int{p.byFile[data.Path], p.byPartition[data.scope()]} {
 		for _, i := range candidates {
 			switch d := p.Deletes[i]; {
 			case !p.applies(i, data):
 			case d.IsVector():
 				task.Vectors = append(task.Vectors, d)
-			case d.Content == PositionDeletes:
-				task.PositionFiles = append(task.PositionFiles, d)
 			default:
-				task.EqualityFiles = append(task.EqualityFiles, d)
+				task.PositionFiles = append(task.PositionFiles, d)
+			}
+		}
+	}
+	return task
+}
+
+func (p *Plan) withEqualityFiles(task Task) Task {
+	for _, candidates := range [][]int{p.equal[task.scope()], p.global} {
+		for _, i := range candidates {
+			if p.applies(i, task.Tracked) {
+				task.EqualityFiles = append(task.EqualityFiles, p.Deletes[i])
 			}
 		}
 	}
@@ -142,17 +159,17 @@ func (p *Plan) Tally(class func(Tracked) string) func(data Tracked) map[string]i
 		return groups
 	}
 	global, byPartition := group(p.global), map[scope]map[kind][]int{}
-	for partition, deletes := range p.byPartition {
-		byPartition[partition] = group(deletes)
-	}
 	return func(data Tracked) map[string]int {
-		counts := map[string]int{}
+		counts, partition := map[string]int{}, data.scope()
+		if byPartition[partition] == nil {
+			byPartition[partition] = group(slices.Concat(p.byPartition[partition], p.equal[partition]))
+		}
 		for _, i := range p.byFile[data.Path] {
 			if p.applies(i, data) {
 				counts[class(p.Deletes[i])]++
 			}
 		}
-		for _, groups := range []map[kind][]int{byPartition[data.scope()], global} {
+		for _, groups := range []map[kind][]int{byPartition[partition], global} {
 			for key, members := range groups {
 				if first := sort.Search(
 					len(members),
@@ -172,13 +189,19 @@ func (p *Plan) Tally(class func(Tracked) string) func(data Tracked) map[string]i
 // reads those of the partition once. Otherwise each data file would be held against every one of them.
 // It fails only in an outage.
 func (r *Reader) Task(ctx context.Context, p *Plan, data Tracked) (Task, error) {
+	task, err := r.PositionTask(ctx, p, data)
+	return p.withEqualityFiles(task), err
+}
+
+// PositionTask is Task without the equality delete files, of which a data file may have thousands.
+func (r *Reader) PositionTask(ctx context.Context, p *Plan, data Tracked) (Task, error) {
 	if partition := data.scope(); !p.indexed[partition] {
 		p.indexed[partition] = true
 		if err := r.index(ctx, p, partition); err != nil {
 			return Task{Tracked: data}, err
 		}
 	}
-	task := p.Task(data)
+	task := p.positionTask(data)
 	// The order must not depend on whether a file was indexed by its bounds or by its content.
 	slices.SortFunc(task.PositionFiles, func(a, b Tracked) int { return cmp.Compare(a.Path, b.Path) })
 	return task, nil
@@ -187,10 +210,6 @@ func (r *Reader) Task(ctx context.Context, p *Plan, data Tracked) (Task, error) 
 func (r *Reader) index(ctx context.Context, p *Plan, partition scope) error {
 	var rest []int
 	for _, i := range p.byPartition[partition] {
-		if !p.Deletes[i].IsPositionFile() {
-			rest = append(rest, i)
-			continue
-		}
 		paths, err := r.NamedPaths(ctx, p.Deletes[i])
 		if decode.IsOutage(err) {
 			return err

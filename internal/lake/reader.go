@@ -15,17 +15,33 @@ type Reader struct {
 	table *Table
 	store Store
 	seen  map[string]store.Info
+	// failed holds the errors of the files that were fetched ahead of time.
+	failed map[string]error
 	// recent keeps the last snapshot's manifests, which the next one mostly
 	// shares, even when they outweigh the cache.
 	recent map[string]*Manifest
+	// held is an earlier recent, which Hold has kept.
+	held map[string]*Manifest
 	// named keeps the paths in each position delete file, which every snapshot that has the file asks for again.
 	named map[string][]string
+	// keys keeps equality delete files, which every older data file of their partition asks for. heldKeys counts
+	// theirs.
+	keys     map[[2]string]*keySet
+	heldKeys int
 }
 
 // Reader starts a pass over the table's files.
 func (t *Table) Reader() *Reader {
-	return &Reader{table: t, store: t.store, seen: map[string]store.Info{}, named: map[string][]string{}}
+	return &Reader{
+		table: t, store: t.store, seen: map[string]store.Info{}, failed: map[string]error{},
+		named: map[string][]string{}, keys: map[[2]string]*keySet{},
+	}
 }
+
+// Hold keeps the manifests of the last Contents for good. It is for a caller that keeps them anyway, and would
+// otherwise
+// come to hold them twice.
+func (r *Reader) Hold() { r.held = r.recent }
 
 // Stat describes a file of the table.
 func (r *Reader) Stat(ctx context.Context, uri string) (store.Info, error) {
@@ -42,6 +58,9 @@ func (r *Reader) Stat(ctx context.Context, uri string) (store.Info, error) {
 
 // recall returns a cached view of a file if the store still has that version.
 func (r *Reader) recall(ctx context.Context, key cacheKey) (any, error) {
+	if err := r.failed[key.uri]; err != nil {
+		return nil, err
+	}
 	item := cache.get(key)
 	if item == nil {
 		return nil, ctx.Err()
@@ -53,8 +72,11 @@ func (r *Reader) recall(ctx context.Context, key cacheKey) (any, error) {
 	return item.value, ctx.Err()
 }
 
+// bytesView is the cache's name for the whole of a small file.
+const bytesView = "bytes"
+
 func (r *Reader) open(ctx context.Context, uri string) (store.File, error) {
-	key := cacheKey{r.store, uri, "bytes"}
+	key := cacheKey{r.store, uri, bytesView}
 	if data, err := r.recall(ctx, key); err != nil {
 		return nil, err
 	} else if data != nil {

@@ -3,6 +3,7 @@ package lake
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/icetrial/icetrial/harness/table"
@@ -72,6 +73,12 @@ func (t *Table) eachTask(
 
 // EachTask visits a snapshot's data files with their deletes. It fails if their rows have no single meaning.
 func (r *Reader) EachTask(ctx context.Context, s *Snapshot, visit func(Task) error) error {
+	return r.eachTaskOf(ctx, s, slices.Values, visit)
+}
+
+func (r *Reader) eachTaskOf(
+	ctx context.Context, s *Snapshot, files func([]Tracked) iter.Seq[Tracked], visit func(Task) error,
+) error {
 	plan, err := r.plan(ctx, s)
 	if err == nil {
 		err = plan.readable()
@@ -79,7 +86,7 @@ func (r *Reader) EachTask(ctx context.Context, s *Snapshot, visit func(Task) err
 	if err != nil {
 		return err
 	}
-	for _, f := range plan.Data {
+	for f := range files(plan.Data) {
 		task, err := r.Task(ctx, plan, f)
 		if err == nil {
 			err = visit(task)

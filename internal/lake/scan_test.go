@@ -333,7 +333,7 @@ func TestATaskHasOnlyThePositionDeletesThatNameItsFile(t *testing.T) {
 	if got := fmt.Sprint(byBounds, byContent, err); got != "[2 2 2 2] [1 1 0 2] <nil>" {
 		t.Error(got)
 	}
-	if rows, err := loaded.Count(t.Context()); rows != 3 || err != nil {
+	if rows, err := loaded.Reader().Count(t.Context()); rows != 3 || err != nil {
 		t.Errorf("%d rows, %v", rows, err)
 	}
 }

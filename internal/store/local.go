@@ -97,8 +97,7 @@ func (s *localStore) List(ctx context.Context, prefix string, visit func(Info) e
 	return s.listFolder(ctx, base, prefix, visit)
 }
 
-// listFolder takes a folder's entries a few at a time, as there may be millions. The folder ends in a slash, or is
-// empty.
+// listFolder takes a folder's names a few at a time, as there may be millions. The folder ends in a slash, or is empty.
 func (s *localStore) listFolder(ctx context.Context, folder, prefix string, visit func(Info) error) error {
 	path, _ := localPath(folder)
 	dir, err := os.Open(path + ".")
@@ -107,14 +106,14 @@ func (s *localStore) listFolder(ctx context.Context, folder, prefix string, visi
 	}
 	defer release(dir)
 	for ctx.Err() == nil {
-		entries, err := dir.ReadDir(1000)
+		names, err := dir.Readdirnames(1000)
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return unlessGone(localError(err))
 		}
-		for _, entry := range entries {
-			if err := s.listEntry(ctx, folder+entry.Name(), entry.IsDir(), prefix, visit); err != nil {
+		for _, name := range names {
+			if err := s.listEntry(ctx, folder+name, prefix, visit); err != nil {
 				return err
 			}
 		}
@@ -122,24 +121,23 @@ func (s *localStore) listFolder(ctx context.Context, folder, prefix string, visi
 	return ctx.Err()
 }
 
-func (s *localStore) listEntry(
-	ctx context.Context,
-	uri string,
-	isDir bool,
-	prefix string,
-	visit func(Info) error,
-) error {
-	switch {
-	case !strings.HasPrefix(uri, prefix):
+func (s *localStore) listEntry(ctx context.Context, uri, prefix string, visit func(Info) error) error {
+	if !strings.HasPrefix(uri, prefix) {
 		return nil
-	case isDir:
-		return s.listFolder(ctx, uri+"/", prefix, visit)
 	}
 	info, err := s.Stat(ctx, uri)
-	if err != nil {
-		return unlessGone(err)
+	if err == nil {
+		return visit(info)
+	} else if path, _ := localPath(uri); isFolder(path) {
+		return s.listFolder(ctx, uri+"/", prefix, visit)
 	}
-	return visit(info)
+	return unlessGone(err)
+}
+
+// isFolder does not follow a link, which could lead in a circle.
+func isFolder(path string) bool {
+	stat, err := os.Lstat(path)
+	return err == nil && stat.IsDir()
 }
 
 func unlessGone(err error) error {
