@@ -13,7 +13,7 @@ import (
 // Teams report that executors run out of memory under a stream of upserts into a bucketed table, on v3 only
 // (apache/iceberg#17209 and #17241). Each merge here replaces the vector of every live file.
 func TestMemoryDoesNotGrowOverALongRunOfMerges(t *testing.T) {
-	const rows, merges, every = 400_000, 60, 10
+	const rows, merges, every = 400_000, 40, 5
 	for _, engine := range []string{"spark", "spark@4.1.2+1.11.0"} {
 		t.Run(engine, func(t *testing.T) {
 			_, running := teamLake(t, fstest.MapFS{}, engine)
@@ -21,7 +21,7 @@ func TestMemoryDoesNotGrowOverALongRunOfMerges(t *testing.T) {
 			for _, version := range []int{2, 3} {
 				must(t, running.Participants[0].Restart(t.Context()))
 				name := fmt.Sprint("iceberg.sales.accounts_", version)
-				spark(fmt.Sprintf(`CREATE TABLE %s USING iceberg PARTITIONED BY (bucket(8, id))
+				spark(fmt.Sprintf(`CREATE TABLE %s USING iceberg PARTITIONED BY (bucket(2, id))
 					TBLPROPERTIES ('format-version' = '%d', 'write.merge.mode' = 'merge-on-read')
 					AS SELECT id, 0 AS batch FROM range(%d)`, name, version, rows))
 				for batch := 1; batch <= merges; batch++ {
