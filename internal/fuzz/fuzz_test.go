@@ -75,6 +75,26 @@ func TestAFaultThatIsKnownByItsScenarioIsToldByItsTrigger(t *testing.T) {
 	}
 }
 
+func TestARefusalThatAKnownFaultCausesIsNotNew(t *testing.T) {
+	cause := results.Cell{
+		Engine:  "a@1",
+		Outcome: results.Nonconforming,
+		Symptom: results.BrokenRule,
+		Rules:   []string{"r"},
+		Known:   "odd-files",
+	}
+	entries := []known.Entry{{
+		Engine: "a", ID: cause.Known, Outcome: cause.Outcome, Symptoms: []results.Symptom{cause.Symptom},
+		Rules: cause.Rules, TripsOthers: true, TripsError: "odd file",
+	}}
+	for message, want := range map[string]string{"an odd file": "odd-files", "something else": ""} {
+		refusal := results.Cell{Engine: "b@1", Outcome: results.Refused, Error: message}
+		if got := trippedBy(entries, []results.Cell{cause}, &refusal); got != want {
+			t.Errorf("%q is put down to %q", message, got)
+		}
+	}
+}
+
 func search(t *testing.T, entries []known.Entry, engines ...*trialtest.Engine) Failure {
 	t.Helper()
 	f := &Fuzzer{Seed: 1, Trial: trialtest.New(t).Options(engines...), Known: entries}

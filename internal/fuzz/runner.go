@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -54,7 +55,18 @@ func (r *runner) run(ctx context.Context, c plan.Case) ([]results.Cell, error) {
 		if judge.FailsToday(&history.History{Events: r.events}, &cell) {
 			cell.OnV2 = cell.Outcome
 		}
+		cell.Known = cmp.Or(cell.Known, trippedBy(r.Known, cells, &cell))
 		cells = append(cells, cell)
 	}
 	return cells, nil
+}
+
+// trippedBy returns the id of the known fault of an earlier writer that explains a refusal, as a run would.
+func trippedBy(entries []known.Entry, earlier []results.Cell, cell *results.Cell) string {
+	for _, cause := range earlier {
+		if cell.Outcome == results.Refused && known.Trips(entries, &cause, cell) {
+			return cause.Known
+		}
+	}
+	return ""
 }

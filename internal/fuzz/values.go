@@ -1,8 +1,8 @@
 package fuzz
 
 import (
-	"encoding/json"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
@@ -80,8 +80,7 @@ func quote(text string) string {
 	if bare.MatchString(text) && !strings.EqualFold(text, "null") {
 		return text
 	}
-	quoted, _ := json.Marshal(text) // a string always encodes
-	return string(quoted)
+	return strconv.Quote(text)
 }
 
 // properties change how files are written, indexed, merged or pruned.
@@ -91,7 +90,7 @@ var properties = []string{
 	"write.parquet.compression-codec: snappy",
 	"write.parquet.compression-codec: gzip",
 	"write.parquet.page-row-limit: 1",
-	"write.parquet.dict-size-bytes: 1",
+	"write.parquet.dict-size-bytes: 64",
 	"write.parquet.bloom-filter-enabled.column.c1: true",
 	"write.metadata.metrics.default: none",
 	"write.metadata.metrics.default: counts",
