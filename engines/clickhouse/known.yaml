@@ -27,7 +27,7 @@ failures:
     outcome: wrong
     symptom: rows-changed
     operations: [read]
-    scenarios: [nested-values, nanosecond-nested, variant-nested]
+    scenarios: [nested-values, nanosecond-nested, variant-nested, struct-fields-change, collection-fields-change]
     trigger: {types: [struct, list, map]}
     seen: {scenario: nested-values, step: 6, roles: {writer: [spark]}}
 
@@ -107,3 +107,34 @@ failures:
     error: 'Position deletes are only supported .* but got AVRO'
     trigger: {states: [avro-files, position-deletes]}
     seen: {scenario: avro-files, step: 7}
+
+  - id: no-shredded-variants
+    about: It cannot read a shredded variant.
+    versions: ["4.5.1"]
+    outcome: refused
+    symptom: error
+    error: 'is a shredded variant'
+    trigger: {types: [variant], written-by: {duckdb: [insert, update, merge], spark: [set-properties]}}
+    seen: {scenario: variant-shredding-ends, step: 5}
+
+  - id: stored-lineage-ignored
+    about: It ignores the lineage columns that a rewrite has stored in an ORC file.
+    versions: ["4.5.1"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [orc-files]
+    steps: [11]
+    trigger: {operations: [read-lineage], states: [orc-files, rewritten-rows]}
+    seen: {scenario: orc-files, step: 11, roles: {compactor: [spark]}}
+
+  - id: stored-lineage-ignored
+    about: It ignores the lineage columns that a rewrite has stored in an Avro file.
+    versions: ["4.5.1"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [avro-files]
+    steps: [11]
+    trigger: {operations: [read-lineage], states: [avro-files, rewritten-rows]}
+    seen: {scenario: avro-files, step: 11, roles: {compactor: [spark]}}

@@ -16,7 +16,7 @@ failures:
     outcome: wrong
     symptom: wrong-count
     operations: [read]
-    scenarios: ["partition-by-*"]
+    scenarios: ["partition-by-*", partitions-in-a-list, promote-partition-source]
     trigger: {states: [partitioned]}
     seen: {scenario: partition-by-dates, step: 5, roles: {writer: [spark]}}
 
@@ -101,3 +101,53 @@ failures:
     error: 'FileFormat.AVRO for iceberg not implemented'
     trigger: {states: [avro-files]}
     seen: {scenario: avro-files, step: 7}
+
+  - id: branch-has-old-schema
+    about: It reads a branch with the schema of the branch's last commit, so it lacks a column that was added since.
+    versions: ["0.7.26"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    scenarios: [branch-after-added-column]
+    error: 'Column col\(\w+\) not found'
+    trigger: {states: [branches, added-columns]}
+    seen: {scenario: branch-after-added-column, step: 7}
+
+  - id: no-added-field-filters
+    about: It cannot filter on a struct's field that an older file lacks.
+    versions: ["0.7.26"]
+    outcome: refused
+    symptom: error
+    error: 'Field \w+ not found in schema'
+    trigger: {types: [struct], states: [added-columns]}
+    seen: {scenario: struct-fields-change, step: 11}
+
+  - id: dropped-partition-source
+    about: It cannot read a table with a file whose partition came from a column that has been dropped since.
+    versions: ["0.7.26"]
+    outcome: refused
+    symptom: error
+    error: 'Could not find field with id'
+    trigger: {states: [mixed-partition-specs, dropped-columns]}
+    seen: {scenario: drop-former-partition-source, step: 8}
+
+  - id: infinity-filter
+    about: A filter for infinity on a float column misses its row.
+    versions: ["0.7.26"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [infinity-filter]
+    trigger: {types: [float]}
+    seen: {scenario: infinity-filter, step: 5}
+
+  - id: decimal-bucket
+    about: A filter on a decimal looks in the wrong bucket, and misses the row.
+    versions: ["0.7.26"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [partition-by-buckets]
+    steps: [5, 8]
+    trigger: {states: [bucket-partitions, partitioned-by-decimal]}
+    seen: {scenario: partition-by-buckets, step: 5, roles: {writer: [spark]}}

@@ -116,7 +116,6 @@ failures:
     symptom: broken-rule
     operations: [update]
     rules: [row-id-unique, lineage-new-row-null]
-    scenarios: [update-in-later-file]
     seen: {scenario: update-in-later-file, step: 5}
 
   - id: stores-wrong-row-id
@@ -126,7 +125,6 @@ failures:
     symptom: broken-rule
     operations: [merge]
     rules: [row-id-unique, lineage-new-row-null]
-    scenarios: [merge-in-later-file]
     seen: {scenario: merge-in-later-file, step: 5}
 
   - id: fixed-becomes-binary
@@ -580,3 +578,67 @@ failures:
     trigger: {types: [string], written-by: {duckdb: [insert, update, merge]}}
     on-v2: true
     seen: {scenario: long-text-bounds, step: 5, roles: {writer: [duckdb]}}
+
+  - id: negative-zero-partition
+    about: It puts -0 in the partition of 0, which readers then give for the column.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [partition-matches-rows]
+    scenarios: [partition-by-zeros]
+    trigger: {states: [partitioned-by-double]}
+    seen: {scenario: partition-by-zeros, step: 2}
+
+  - id: nan-partition
+    about: It gives NaN as a bound of the partitions and says that they have none, so a filter for NaN misses its rows.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [partition-summaries-match]
+    scenarios: [partition-by-nan]
+    trigger: {states: [partitioned-by-double]}
+    seen: {scenario: partition-by-nan, step: 2}
+
+  - id: null-becomes-variant
+    about: An update stores a null in a variant column as a variant that holds null.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [update]
+    scenarios: [update-beside-null-variant]
+    trigger: {types: [variant]}
+    seen: {scenario: update-beside-null-variant, step: 4}
+
+  - id: filter-before-1970
+    about: An IN filter on a timestamp just before 1970 misses its row in a partition by day or month.
+    versions: ["1.5.5"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [partitions-in-a-list]
+    steps: [6]
+    rows: {missing: [1]}
+    trigger: {types: [timestamp, timestamptz], states: [time-partitions]}
+    seen: {scenario: partitions-in-a-list, step: 6}
+
+  - id: schema-id-taken
+    about: It cannot change a schema that has gone back to an earlier one, as after adding and dropping a column.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    operations: [add-column, drop-column, rename-column, widen-column, set-default]
+    error: 'Attempted to add schema with id \d+, but this already exists'
+    trigger: {states: [dropped-columns]}
+    seen: {scenario: change-after-earlier-schema, step: 7}
+
+  - id: no-sorted-writes
+    about: It cannot write rows to a table that has a sort order.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge]
+    error: 'sorted iceberg table is not supported'
+    trigger: {written-by: {spark: [set-sort-order], trino: [set-sort-order], pyiceberg: [set-sort-order], iceberg-go: [set-sort-order]}}
+    seen: {scenario: insert-into-sorted-table, step: 6}

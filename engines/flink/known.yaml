@@ -47,7 +47,7 @@ failures:
     symptom: error
     operations: [merge]
     scenarios: [cached-upsert]
-    error: 'Must use DVs for position deletes in V3'
+    error: 'Must use DVs for position deletes in V3|Concurrent table upgrade to V3 is not supported'
     trigger: {states: [on-v2, keeps-running]}
     seen: {scenario: cached-upsert, step: 6}
 
@@ -144,7 +144,7 @@ failures:
     symptom: error
     operations: [feed-stream]
     scenarios: [stream-upserts-running]
-    error: 'Must use DVs for position deletes in V3'
+    error: 'Must use DVs for position deletes in V3|Concurrent table upgrade to V3 is not supported'
     trigger: {operations: [merge], states: [on-v2, keeps-running]}
     seen: {scenario: stream-upserts-running, step: 6}
 
@@ -155,7 +155,7 @@ failures:
     symptom: error
     operations: [resume-stream]
     scenarios: [stream-upserts-killed]
-    error: 'Must use DVs for position deletes in V3'
+    error: 'Must use DVs for position deletes in V3|Concurrent table upgrade to V3 is not supported'
     trigger: {operations: [merge], states: [on-v2, killed-stream]}
     seen: {scenario: stream-upserts-killed, step: 6}
 
@@ -169,3 +169,13 @@ failures:
     scenarios: [stream-late-commit]
     trigger: {operations: [insert], states: [killed-stream]}
     seen: {scenario: stream-late-commit, step: 7}
+
+  - id: upsert-after-repartition
+    about: After the partitioning changes, an upsert leaves the older row beside the new one.
+    versions: ["2.1.0+1.12.0"]
+    outcome: corrupt
+    symptom: [rows-returned, rows-added]
+    operations: [merge]
+    scenarios: [upsert-after-repartition]
+    trigger: {states: [mixed-partition-specs]}
+    seen: {scenario: upsert-after-repartition, step: 7}

@@ -211,7 +211,7 @@ failures:
     seen: {scenario: nanosecond-default, step: 6}
 
   - id: decimal-defaults
-    about: It sends a decimal default in a form that the catalog cannot parse.
+    about: It sends a decimal, date, time or timestamp default in a form that the catalog cannot parse.
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
@@ -293,7 +293,7 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [insert, delete, compact]
+    operations: [insert, delete, compact, equality-delete]
     scenarios: [orc-before-1970, orc-files, mixed-formats]
     error: 'file writing: .*nil pointer'
     trigger: {states: [orc-files]}
@@ -305,7 +305,7 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [insert, delete, compact]
+    operations: [insert, delete, compact, equality-delete]
     scenarios: [avro-files, mixed-formats]
     error: 'file writing: .*nil pointer'
     trigger: {states: [avro-files]}
@@ -407,13 +407,13 @@ failures:
     seen: {scenario: large-long-default, step: 6}
 
   - id: struct-field-filter
-    about: A filter for a value of a struct's field misses its rows.
+    about: A filter for the default of a struct's field misses the rows from before the field existed.
     versions: ["0.7.0"]
     outcome: wrong
     symptom: rows-lost
     operations: [read]
     scenarios: [struct-field-default]
-    trigger: {types: [struct]}
+    trigger: {types: [struct], states: [default-values]}
     seen: {scenario: struct-field-default, step: 7, roles: {changer: [duckdb]}}
 
   - id: dropped-partition-source
@@ -427,3 +427,66 @@ failures:
     trigger: {states: [mixed-partition-specs, dropped-columns]}
     on-v2: true
     seen: {scenario: drop-former-partition-source, step: 9}
+
+  - id: decimal-null-test
+    about: A test for null on a decimal column panics in a goroutine of its own, which ends the process.
+    versions: ["0.7.0"]
+    outcome: crashed
+    symptom: died
+    operations: [read, delete]
+    scenarios: [decimal-null-filter]
+    trigger: {types: [decimal]}
+    seen: {scenario: decimal-null-filter, step: 5}
+
+  - id: rewrite-ignores-deletes
+    about: An overwrite of some of a file's rows rewrites it without applying its earlier deletes, in either mode.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: [rows-returned, rows-added]
+    operations: [delete, overwrite]
+    rules: [rewrite-keeps-deletes]
+    trigger: {operations: [overwrite]}
+    seen: {scenario: rewrite-delete-over-vector, step: 7}
+
+  - id: half-null-filter
+    about: A filter skips a row group in which exactly half of the values in its column are null.
+    versions: ["0.7.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [struct-field-filter]
+    steps: [7]
+    rows: {missing: [1]}
+    trigger: {types: [struct]}
+    seen: {scenario: struct-field-filter, step: 7}
+
+  - id: unselected-struct-filter
+    about: It cannot filter on a struct's field unless the struct is selected too.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'index out of range: indices=\.field'
+    trigger: {types: [struct]}
+    seen: {scenario: struct-field-filter, step: 8}
+
+  - id: no-nested-null-tests
+    about: It cannot test a struct, a list or a map for null.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [read, delete]
+    error: 'failed to build manifest evaluator for spec \d+: invalid schema'
+    trigger: {types: [struct, list, map]}
+    seen: {scenario: struct-field-filter, step: 9}
+
+  - id: lower-case-format
+    about: On v2, a delete from a file that DuckDB wrote panics in a goroutine of its own, which ends the process.
+    versions: ["0.7.0"]
+    outcome: crashed
+    symptom: died
+    operations: [delete]
+    scenarios: [delete-from-other-writer]
+    roles: {"*": [duckdb]}
+    trigger: {states: [on-v2], written-by: {duckdb: [insert, update, merge]}}
+    seen: {scenario: delete-from-other-writer, step: 4, roles: {earlier: [duckdb]}}

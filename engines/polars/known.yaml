@@ -56,10 +56,21 @@ failures:
     seen: {scenario: multi-argument-transform, step: 7}
 
   - id: no-avro
-    about: It cannot read Avro delete files.
+    about: It cannot read Avro data and delete files.
     versions: ["2.2.0"]
     outcome: refused
     symptom: error
-    error: 'format not supported: FileFormat.AVRO'
+    error: '(format not supported|Unsupported file format): FileFormat.AVRO'
     trigger: {states: [avro-files]}
     seen: {scenario: avro-files, step: 7}
+
+  - id: branch-has-old-schema
+    about: It reads a branch with the schema of the branch's last commit, so it lacks a column that was added since.
+    versions: ["2.2.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    scenarios: [branch-after-added-column]
+    error: 'unable to find column'
+    trigger: {states: [branches, added-columns]}
+    seen: {scenario: branch-after-added-column, step: 7}

@@ -282,3 +282,46 @@ failures:
     trigger: {types: [float]}
     on-v2: true
     seen: {scenario: infinity-filter, step: 5}
+
+  - id: zeros-repeat-rows
+    about: A write with both 0 and -0 as partition values stores each of those rows twice.
+    versions: ["0.12.0"]
+    outcome: corrupt
+    symptom: rows-added
+    operations: [insert, update, merge, overwrite]
+    rules: [partition-matches-rows]
+    scenarios: [partition-by-zeros]
+    trigger: {states: [partitioned-by-double]}
+    seen: {scenario: partition-by-zeros, step: 2}
+
+  - id: no-nan-partitions
+    about: It cannot write a row whose partition value is NaN.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge, overwrite]
+    scenarios: [partition-by-nan]
+    error: 'ZeroDivisionError'
+    trigger: {states: [partitioned-by-double]}
+    seen: {scenario: partition-by-nan, step: 2}
+
+  - id: branch-has-old-schema
+    about: It reads a branch with the schema of the branch's last commit, so it lacks a column that was added since.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    scenarios: [branch-after-added-column]
+    error: 'Could not find (column|field)'
+    trigger: {states: [branches, added-columns]}
+    seen: {scenario: branch-after-added-column, step: 7}
+
+  - id: uuid-default-filter
+    about: A filter on a uuid column with a default misses the rows from before the column existed.
+    versions: ["0.12.0"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [uuid-default-filter]
+    trigger: {types: [uuid], states: [default-values]}
+    seen: {scenario: uuid-default-filter, step: 6}

@@ -68,7 +68,7 @@ failures:
 
   - id: no-time
     about: It cannot create, open or upgrade a table with a time column.
-    versions: ["4.1.2+1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: refused
     symptom: error
     error: 'UNSUPPORTED_TIME_TYPE|Spark does not support time fields'
@@ -77,7 +77,7 @@ failures:
 
   - id: no-time
     about: It cannot add a time column.
-    versions: ["4.1.2+1.12.0"]
+    versions: ["4.1.*+1.11.0..1.12.0"]
     outcome: refused
     symptom: error
     operations: [add-column]
@@ -159,7 +159,7 @@ failures:
     outcome: wrong
     symptom: rows-lost
     operations: [read]
-    scenarios: [default-filter, date-default-filter]
+    scenarios: [default-filter, date-default-filter, uuid-default-filter]
     trigger: {states: [default-values]}
     seen: {scenario: default-filter, step: 7}
 
@@ -232,7 +232,7 @@ failures:
 
   - id: no-unknown-promotion
     about: It cannot give a type to a column of type unknown.
-    versions: ["*+1.11.0..1.12.0"]
+    versions: ["*+1.11.0..1.12.0", "4.0.*+1.10.0..1.10.2"]
     outcome: refused
     symptom: error
     operations: [widen-column]
@@ -365,7 +365,7 @@ failures:
 
   - id: decimal-defaults
     about: It cannot read a file that stores a decimal column which has a default.
-    versions: ["*+1.11.0"]
+    versions: ["*+1.10.0..1.11.0"]
     outcome: refused
     symptom: error
     error: 'Cannot cast default value to (int|long|fixed)'
@@ -404,7 +404,7 @@ failures:
 
   - id: retry-renumbers-rows
     about: An insert that loses the race to be the first commit after the upgrade gives every older row a new id.
-    versions: ["*+1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: corrupt
     symptom: broken-rule
     operations: [insert]
@@ -415,7 +415,7 @@ failures:
 
   - id: retry-renumbers-rows
     about: A row change that loses the race to be the first commit after the upgrade gives every older row a new id.
-    versions: ["*+1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: corrupt
     symptom: broken-rule
     operations: [delete, update]
@@ -450,7 +450,7 @@ failures:
 
   - id: stale-v2-delete
     about: A foreachBatch merge that keeps running fails its first batch after the upgrade that changes a row.
-    versions: ["4.1.2+1.12.0"]
+    versions: ["*+1.11.0..1.12.0"]
     outcome: refused
     symptom: error
     operations: [feed-stream]
@@ -461,7 +461,7 @@ failures:
 
   - id: late-commit-repeats-rows
     about: A resumed stream commits its batch again if the killed job's commit lands after it has looked for that.
-    versions: ["4.1.2+1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: corrupt
     symptom: rows-added
     operations: [resume-stream]
@@ -472,7 +472,7 @@ failures:
 
   - id: compaction-drops-equality
     about: A compaction drops an equality delete that lands meanwhile, if another commit follows that, so the deleted row comes back.
-    versions: ["*+1.11.0..1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: corrupt
     symptom: rows-returned
     operations: [compact]
@@ -484,7 +484,7 @@ failures:
 
   - id: dropped-partition-source
     about: It cannot delete from a file whose partition came from a column that has been dropped since.
-    versions: ["4.1.2+1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: refused
     symptom: error
     operations: [delete, update, merge]
@@ -495,7 +495,7 @@ failures:
 
   - id: null-struct-count
     about: It counts no null for a float or a double whose struct is null, so tests for null skip the file.
-    versions: ["4.1.2+1.11.0"]
+    versions: ["*+1.10.0..1.11.0"]
     outcome: corrupt
     symptom: broken-rule
     operations: [insert, update, merge, overwrite, compact]
@@ -505,7 +505,7 @@ failures:
 
   - id: partition-statistics-collapse
     about: Partition statistics that build on earlier ones lose partitions, once a partition field that was not the last has gone.
-    versions: ["*+1.11.0..1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: nonconforming
     symptom: broken-rule
     operations: [compute-partition-stats]
@@ -516,7 +516,7 @@ failures:
 
   - id: no-path-rewrite-after-upgrade
     about: It cannot rewrite the path of a v3 table that still has a snapshot from v2.
-    versions: ["*+1.11.0..1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: refused
     symptom: error
     operations: [rewrite-table-path]
@@ -526,7 +526,7 @@ failures:
 
   - id: orc-last-second
     about: In an ORC file, it stores a timestamp within the last second of 1969 one second too late.
-    versions: ["4.1.2+1.12.0"]
+    versions: ["*+1.10.0..1.12.0"]
     outcome: corrupt
     symptom: rows-changed
     operations: [insert]
@@ -534,3 +534,174 @@ failures:
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     on-v2: true
     seen: {scenario: orc-before-1970, step: 3}
+
+  - id: commits-then-fails
+    about: On a table with a type that it lacks, a procedure commits and then raises an error.
+    versions: ["*+1.10.0..1.12.0"]
+    outcome: corrupt
+    symptom: failed-but-changed
+    operations: [rollback, fast-forward, cherry-pick, compute-table-stats]
+    error: 'Spark does not support time fields|Cannot convert (unsupported|unknown) type to Spark'
+    trigger: {types: [time, timestamp_ns, timestamptz_ns]}
+    seen: {scenario: rollback-with-time-column, step: 7}
+
+  - id: path-rewrite-keeps-sizes
+    about: A rewrite of the path leaves the old sizes of the manifests and position delete files that it has rewritten.
+    versions: ["*+1.10.0..1.11.0"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [rewrite-table-path]
+    rules: [file-exists, manifest-list-accurate]
+    seen: {scenario: move-before-upgrade, step: 5}
+
+  - id: path-rewrite-lists-expired
+    about: A rewrite of the path lists statistics files that have expired, so copying its list fails.
+    versions: ["*+1.12.0"]
+    outcome: corrupt
+    symptom: unreadable
+    operations: [rewrite-table-path]
+    scenarios: [move-after-expiry]
+    error: 'the copy at the new path: file does not exist'
+    trigger: {written-by: {spark: [compute-table-stats, compute-partition-stats], trino: [compute-table-stats]}}
+    seen: {scenario: move-after-expiry, step: 7}
+
+  - id: retry-renumbers-rows
+    about: A compaction that began before the first commit on v3, and lands after it, gives its rows new ids.
+    versions: ["*+1.10.0..1.12.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [compact]
+    rules: [entry-row-id-carried, lineage-kept-on-move]
+    scenarios: [first-compaction-against-insert, compaction-across-upgrade]
+    trigger: {states: [row-ids-unassigned, keeps-running]}
+    seen: {scenario: first-compaction-against-insert, step: 6}
+
+  - id: rewrite-drops-equality
+    about: A copy-on-write delete drops an equality delete of another row that lands meanwhile, so that row comes back.
+    versions: ["*+1.10.0..1.12.0"]
+    outcome: corrupt
+    symptom: rows-returned
+    operations: [delete]
+    rules: [rewrite-keeps-deletes]
+    scenarios: [rewrite-against-equality]
+    trigger: {states: [copy-on-write, equality-deletes]}
+    seen: {scenario: rewrite-against-equality, step: 6}
+
+  - id: late-sequence-number
+    about: It takes the number of the v2 compaction that wrote a file for each row's last update, and a compaction on v3 stores that.
+    versions: ["*+1.10.0..1.11.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [compact]
+    rules: [lineage-kept-on-move]
+    scenarios: [compaction-on-both-versions]
+    trigger: {states: [rewritten-rows]}
+    seen: {scenario: compaction-on-both-versions, step: 8}
+
+  - id: null-partition-in-list
+    about: An IN filter on a partition column fails if some partition is null.
+    versions: ["*+1.11.0"]
+    outcome: refused
+    symptom: error
+    scenarios: [partitions-in-a-list, partition-transforms]
+    error: 'INTERNAL_ERROR.*phase optimization'
+    trigger: {states: [null-partitions]}
+    seen: {scenario: partitions-in-a-list, step: 5}
+
+  - id: no-geometry
+    about: It cannot create a table with a geometry or geography column.
+    versions: ["4.1.*+1.11.0"]
+    outcome: refused
+    symptom: error
+    error: 'Not a supported type: (geometry|geography)'
+    trigger: {types: [geometry, geography]}
+    seen: {scenario: geometry-values, step: 1}
+
+  - id: no-delta-strings
+    about: It cannot read the delta-encoded strings that Trino writes, unless vectorized reads are off.
+    versions: ["*+1.10.0..1.10.1"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot support vectorized reads for column .* with encoding DELTA_LENGTH_BYTE_ARRAY'
+    trigger: {types: [string, binary], written-by: {trino: [insert, update, merge]}}
+    seen: {scenario: strings-and-bytes, step: 6, roles: {writer: [trino]}}
+
+  - id: default-filter
+    about: A delete by a column with a default misses the rows from before the column existed, and reports success.
+    versions: ["*+1.10.0..1.11.0"]
+    outcome: corrupt
+    symptom: no-effect
+    operations: [delete]
+    scenarios: [default-through-rewrite]
+    trigger: {states: [default-values]}
+    seen: {scenario: default-through-rewrite, step: 7}
+
+  - id: delete-lands-late
+    about: A foreachBatch merge that keeps running goes on writing position delete files after the upgrade.
+    versions: ["*+1.10.0..1.10.1"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [feed-stream]
+    rules: [no-new-position-delete-files]
+    scenarios: [stream-upserts-running]
+    trigger: {operations: [merge], states: [on-v2, keeps-running]}
+    seen: {scenario: stream-upserts-running, step: 6}
+
+  - id: equality-dropped-key
+    about: It cannot read a table once an equality delete's key column is dropped.
+    versions: ["*+1.10.0..1.10.2"]
+    outcome: refused
+    symptom: error
+    scenarios: [equality-dropped-key]
+    error: 'INTERNAL_ERROR.*phase optimization'
+    trigger: {states: [dropped-equality-keys]}
+    seen: {scenario: equality-dropped-key, step: 7}
+
+  - id: nested-equality
+    about: It cannot apply an equality delete that is keyed on a struct's field.
+    versions: ["*+1.10.0..1.10.2"]
+    outcome: refused
+    symptom: error
+    scenarios: [equality-nested-key]
+    error: 'Cannot find required field for ID'
+    trigger: {states: [nested-equality-keys]}
+    seen: {scenario: equality-nested-key, step: 6}
+
+  - id: no-path-rewrite-with-vectors
+    about: It cannot rewrite the path of a table that has a deletion vector.
+    versions: ["*+1.10.0..1.10.2"]
+    outcome: refused
+    symptom: error
+    operations: [rewrite-table-path]
+    error: 'Content offset is required for DV'
+    trigger: {states: [deletion-vectors]}
+    seen: {scenario: move-with-vectors, step: 6}
+
+  - id: no-path-rewrite-with-vectors
+    about: It cannot rewrite the path of a table whose deletion vectors share a Puffin file.
+    versions: ["*+1.11.0"]
+    outcome: refused
+    symptom: error
+    operations: [rewrite-table-path]
+    error: 'Location already exists: \S+\.puffin'
+    trigger: {states: [shared-puffins]}
+    seen: {scenario: move-with-vectors, step: 6}
+
+  - id: unselected-variant
+    about: A statement that needs only some columns fails on a table with a variant.
+    versions: ["4.0.*+1.10.0..1.10.2"]
+    outcome: refused
+    symptom: error
+    error: 'Not implemented for variant'
+    trigger: {types: [variant]}
+    seen: {scenario: variant-values, step: 3, roles: {writer: [spark]}}
+
+  - id: checkpoint-in-table-store
+    about: A stream that reads a table keeps its first offset with the table's own FileIO, so it cannot start with a checkpoint elsewhere.
+    versions: ["*+1.10.0..1.10.2"]
+    outcome: refused
+    symptom: error
+    operations: [start-stream]
+    error: 'Invalid S3 URI, cannot determine scheme: file:'
+    trigger: {operations: [read-incremental]}
+    seen: {scenario: stream-reads, step: 3}

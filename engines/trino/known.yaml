@@ -492,3 +492,66 @@ failures:
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     on-v2: true
     seen: {scenario: orc-before-1970, step: 3}
+
+  - id: negative-zero-partition
+    about: It puts -0 in the partition of 0, which readers then give for the column.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [partition-matches-rows]
+    scenarios: [partition-by-zeros]
+    trigger: {states: [partitioned-by-double]}
+    seen: {scenario: partition-by-zeros, step: 2}
+
+  - id: null-partition-in-list
+    about: An IN filter on a partition column fails if some partition is null.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Error processing metadata for table .*: Invalid object: null'
+    trigger: {states: [null-partitions]}
+    on-v2: true
+    seen: {scenario: partitions-in-a-list, step: 5}
+
+  - id: no-renames-in-collections
+    about: It cannot rename a field of the struct in a list or a map.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    operations: [rename-column]
+    error: 'Unsupported type: (array|map)\('
+    trigger: {types: [struct], within: [list, map]}
+    seen: {scenario: list-field-renamed, step: 5}
+
+  - id: no-fields-in-maps
+    about: It cannot drop a field from the struct in a map.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    operations: [drop-column]
+    error: 'Cannot resolve field ''value'' within map\('
+    trigger: {types: [struct], within: [map]}
+    seen: {scenario: map-field-dropped, step: 5}
+
+  - id: branch-has-old-schema
+    about: It reads a branch with the schema of the branch's last commit, so it lacks a column that was added since.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    scenarios: [branch-after-added-column]
+    error: 'Column ''\w+'' cannot be resolved'
+    trigger: {states: [branches, added-columns]}
+    seen: {scenario: branch-after-added-column, step: 7}
+
+  - id: retry-renumbers-rows
+    about: A compaction that began before the first commit on v3, and lands after it, gives its rows new ids.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [compact]
+    rules: [entry-row-id-carried, lineage-kept-on-move]
+    scenarios: [first-compaction-against-insert, compaction-across-upgrade]
+    trigger: {states: [row-ids-unassigned, keeps-running]}
+    seen: {scenario: first-compaction-against-insert, step: 6}

@@ -159,7 +159,7 @@ func TestBuiltInScenarios(t *testing.T) {
 		}
 		names[s.Name] = true
 	}
-	if chosen, err := Select(all, []string{"races", "cached-reader", "testdata"}); err != nil || len(chosen) != 15 {
+	if chosen, err := Select(all, []string{"races", "cached-reader", "testdata"}); err != nil || len(chosen) != 18 {
 		t.Errorf("a tag, a name and a folder gave %d scenarios, %v", len(chosen), err)
 	}
 	if chosen, err := Select(all, []string{All}); err != nil || len(chosen) != len(all) {
