@@ -93,10 +93,10 @@ waivers: [{for: catalog, name: Platform team, reason: It is a test's., expires: 
 		}
 		retired := strings.Replace(team, "[trino]", "[trino, flink]", 1)
 		out := again(statusFindings, retired, "s.stray: GO", "s.bad: NO-GO", "!starting")
-		wantOutput(t, statusOK, []string{"verify", out, "--table", "s.stray"}, "over from earlier evidence")
+		wantOutput(t, statusOK, []string{"verify", out, "--table", "s.stray"}, "from earlier evidence, which")
 		again(statusFindings, team[:strings.Index(team, "waivers")], "s.good: INCOMPLETE", "!starting")
 		reader := strings.Replace(retired, "waivers", "  - {name: bi, engine: iceberg-go, does: [read]}\nwaivers", 1)
-		dir := again(statusFindings, reader, "bi is new", "s.good: GO", "moves over", "!This takes 0 moves")
+		dir := again(statusFindings, reader, "bi is new", "s.good: GO", "!This reuses 0 tests")
 		second := strings.Replace(reader, "waivers", "  - {name: ml, engine: pyiceberg, does: [read]}\nwaivers", 1)
 		args := []string{
 			"rehearse",
@@ -107,7 +107,7 @@ waivers: [{for: catalog, name: Platform team, reason: It is a test's., expires: 
 			"--out",
 			filepath.Join(t.TempDir(), "more"),
 		}
-		wantOutput(t, statusFindings, args, "ml is new", "s.good: GO", "!This takes 0 moves")
+		wantOutput(t, statusFindings, args, "ml is new", "s.good: GO", "!This reuses 0 tests")
 		wantOutput(
 			t,
 			statusBadInput,

@@ -209,7 +209,7 @@ func (p *planner) forWork(b *blocker) []verdict.Fix {
 		return fixes
 	case strings.HasPrefix(b.Cause, c.Name+":sql:"):
 		return []verdict.Fix{
-			FixBy(c, "Change "+c.Name+"'s job so that it can be rehearsed, or list its work under `does`.", nil),
+			FixBy(c, "Fix what keeps "+c.Name+" from being rehearsed, or list its work under `does`.", nil),
 		}
 	}
 	return b.avoidLast()
