@@ -132,3 +132,10 @@ func TestARemedyIsListedUnlessTheRunFoundItUseless(t *testing.T) {
 		r.Findings[0].Remedies = []results.MeasuredRemedy{{Advice: "Compact first.", Helps: false}}
 	}
 }
+
+func TestARehearsalsStepsNeitherPassNorFail(t *testing.T) {
+	r := &results.Results{Status: results.StatusFindings, Run: history.Run{Profile: results.RehearsalProfile}}
+	if got := Conclusion(r); !strings.HasPrefix(got, "These are the steps of a rehearsal") {
+		t.Error(got)
+	}
+}

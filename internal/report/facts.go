@@ -188,6 +188,9 @@ func Conclusion(r *results.Results) string {
 	}
 	var headline string
 	switch {
+	// A rehearsal has its verdict's status, which no count of findings explains.
+	case r.Run.Profile == results.RehearsalProfile:
+		headline = "These are the steps of a rehearsal, and not its verdict"
 	case unknown > 0:
 		headline = "FAILED: " + prose.Count(unknown, "new finding")
 	case len(r.Stale) > 0:
@@ -205,7 +208,7 @@ func Conclusion(r *results.Results) string {
 		prose.Count(silent, "known silent fault"),
 		prose.Count(loud, "other known fault"),
 	)
-	if silent > 0 && r.Status == results.StatusOK {
+	if silent > 0 && r.Status == results.StatusOK && r.Run.Profile != results.RehearsalProfile {
 		text += " A pass does not mean that the upgrade is safe."
 	}
 	return text
