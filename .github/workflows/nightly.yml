@@ -71,6 +71,7 @@ jobs:
           - spark@3.5.5+1.11.0
           - spark@3.5.5+1.12.0
           - spark@4.0.2+1.10.1
+          - spark@4.1.2+1.11.0
     env:
       SHARD: ${{ matrix.shard }}
     steps:

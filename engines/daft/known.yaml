@@ -151,3 +151,15 @@ failures:
     steps: [5, 8]
     trigger: {states: [bucket-partitions, partitioned-by-decimal]}
     seen: {scenario: partition-by-buckets, step: 5, roles: {writer: [spark]}}
+
+  - id: filter-before-1970
+    about: An equality filter on a timestamp just before 1970 misses its row in a partition by hour.
+    versions: ["0.7.26"]
+    outcome: wrong
+    symptom: rows-lost
+    operations: [read]
+    scenarios: [partition-by-calendar]
+    steps: [9]
+    rows: {missing: [1]}
+    trigger: {types: [timestamptz], states: [time-partitions]}
+    seen: {scenario: partition-by-calendar, step: 9, roles: {writer: [spark]}}

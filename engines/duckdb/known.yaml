@@ -245,20 +245,20 @@ failures:
     seen: {scenario: nanosecond-instants, step: 5}
 
   - id: no-unknown
-    about: It cannot open a table with a column of type unknown.
+    about: It cannot add a column of type unknown, or open a table with one.
     versions: ["1.5.5"]
     outcome: refused
     symptom: error
-    error: 'Unrecognized primitive type: unknown'
+    error: 'Unrecognized primitive type: unknown|Column type NULL is not a valid Iceberg Type'
     trigger: {types: [unknown]}
     seen: {scenario: unknown-values, step: 5}
 
   - id: no-geography
-    about: It cannot open a table with a geography column.
+    about: It cannot add a geography column, or open a table with one.
     versions: ["1.5.5"]
     outcome: refused
     symptom: error
-    error: 'Not implemented Error: Geography support'
+    error: 'Not implemented Error: Geography support|Type with name GEOGRAPHY does not exist'
     trigger: {types: [geography]}
     seen: {scenario: geography-values, step: 5}
 

@@ -179,3 +179,94 @@ failures:
     scenarios: [upsert-after-repartition]
     trigger: {states: [mixed-partition-specs]}
     seen: {scenario: upsert-after-repartition, step: 7}
+
+  - id: retry-renumbers-rows
+    about: An insert that loses the race to be the first commit after the upgrade gives every older row a new id.
+    versions: ["2.1.0+1.12.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert]
+    rules: [manifest-row-id-kept]
+    scenarios: [first-insert-against-insert]
+    trigger: {states: [row-ids-unassigned, keeps-running]}
+    seen: {scenario: first-insert-against-insert, step: 4}
+
+  - id: retry-renumbers-rows
+    about: A compaction that began on v2, and lands after the first commit on v3, gives its rows new ids.
+    versions: ["2.1.0+1.12.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [compact]
+    rules: [entry-row-id-carried, lineage-kept-on-move]
+    scenarios: [compaction-across-upgrade]
+    trigger: {states: [on-v2, keeps-running]}
+    seen: {scenario: compaction-across-upgrade, step: 5}
+
+  - id: fixed-partition
+    about: It writes the value of a fixed-length partition with a length before it, so other readers misread the manifest.
+    versions: ["2.1.0+1.12.0"]
+    outcome: corrupt
+    symptom: [broken-rule, unreadable]
+    operations: [insert, merge]
+    rules: [file-exists, manifest-list-accurate, partition-matches-rows, partition-summaries-match]
+    scenarios: [partition-by-fixed]
+    trigger: {states: [partitioned-by-fixed]}
+    seen: {scenario: partition-by-fixed, step: 2}
+
+  - id: orc-last-second
+    about: In an ORC file, it stores a timestamp within the last second of 1969 one second too late.
+    versions: ["2.1.0+1.12.0"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [insert]
+    scenarios: [orc-before-1970]
+    trigger: {types: [timestamp, timestamptz], states: [orc-files]}
+    seen: {scenario: orc-before-1970, step: 3}
+
+  - id: no-date-promotion
+    about: It cannot promote a date column to a timestamp, as v3 allows.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [widen-column]
+    error: 'Cannot change column type: .*: date -> timestamp'
+    trigger: {states: [promoted-dates]}
+    seen: {scenario: promote-date, step: 5}
+
+  - id: no-unknown-promotion
+    about: It cannot give a type to a column of type unknown.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [widen-column]
+    error: 'Cannot change column type: .*: unknown -> '
+    trigger: {types: [unknown]}
+    seen: {scenario: promote-unknown, step: 4}
+
+  - id: non-finite-partition
+    about: It cannot read a partition whose value is NaN or infinite.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot parse default as a (float|double) value'
+    trigger: {states: [partitioned-by-double]}
+    seen: {scenario: partition-by-nan, step: 5}
+
+  - id: infinity-filter
+    about: It cannot filter for infinity.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'NumberFormatException: Infinite or NaN'
+    trigger: {types: [float, double]}
+    seen: {scenario: infinity-filter, step: 5}
+
+  - id: dropped-partition-source
+    about: It cannot read a table with a file whose partition came from a column that has been dropped since.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Type: unknown is not supported'
+    trigger: {states: [mixed-partition-specs, dropped-columns]}
+    seen: {scenario: drop-former-partition-source, step: 8}

@@ -211,13 +211,13 @@ failures:
     seen: {scenario: nanosecond-default, step: 6}
 
   - id: decimal-defaults
-    about: It sends a decimal, date, time or timestamp default in a form that the catalog cannot parse.
+    about: It sends a decimal default in a form that the catalog cannot parse.
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
     operations: [add-column]
-    scenarios: [defaults-of-many-types]
-    steps: [5]
+    scenarios: [defaults-of-many-types, decimal-default-stored]
+    steps: [4, 5]
     error: 'commit failed due to unknown reason'
     trigger: {types: [decimal], states: [default-values]}
     seen: {scenario: defaults-of-many-types, step: 5}
@@ -490,3 +490,14 @@ failures:
     roles: {"*": [duckdb]}
     trigger: {states: [on-v2], written-by: {duckdb: [insert, update, merge]}}
     seen: {scenario: delete-from-other-writer, step: 4, roles: {earlier: [duckdb]}}
+
+  - id: unparsable-defaults
+    about: It sends a date, time or timestamp default, or a float default with no fraction, in a form that the catalog cannot parse.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [add-column]
+    scenarios: [date-default-filter, nanosecond-default, time-default, timestamp-default]
+    error: 'commit failed due to unknown reason'
+    trigger: {types: [date, time, timestamp, timestamptz, timestamp_ns, timestamptz_ns, float, double], states: [default-values]}
+    seen: {scenario: time-default, step: 4}

@@ -179,7 +179,7 @@ failures:
     about: It writes the value of a fixed-length partition with a length before it, so other readers misread the manifest.
     versions: ["*+1.10.0..1.12.0"]
     outcome: corrupt
-    symptom: broken-rule
+    symptom: [broken-rule, unreadable]
     operations: [insert, update, merge]
     rules: [file-exists, manifest-list-accurate, partition-matches-rows, partition-summaries-match]
     scenarios: [partition-by-fixed]
@@ -313,7 +313,7 @@ failures:
 
   - id: one-row-id-per-file
     about: It gives every row of an ORC file the same id, and a rewrite stores those.
-    versions: ["*+1.10.0..1.11.0"]
+    versions: ["*+1.10.0..1.10.2", "3.5.*+1.11.0"]
     outcome: corrupt
     symptom: broken-rule
     operations: [compact, update, merge]
@@ -335,7 +335,7 @@ failures:
 
   - id: one-row-id-per-file
     about: It reads the same id for every row of an ORC or Avro file.
-    versions: ["*+1.10.0..1.11.0"]
+    versions: ["*+1.10.0..1.10.2", "3.5.*+1.11.0"]
     outcome: wrong
     symptom: rows-changed
     operations: [read]
@@ -356,7 +356,7 @@ failures:
 
   - id: no-unknown
     about: It cannot create or open a table with a column of type unknown.
-    versions: ["*+1.10.0..1.10.2"]
+    versions: ["3.5.*+1.10.0..1.10.2"]
     outcome: refused
     symptom: error
     error: 'Not a supported type: void|Cannot convert unknown type to Spark: unknown'
@@ -609,11 +609,11 @@ failures:
     seen: {scenario: partitions-in-a-list, step: 5}
 
   - id: no-geometry
-    about: It cannot create a table with a geometry or geography column.
-    versions: ["4.1.*+1.11.0"]
+    about: It cannot create or open a table with a geometry or geography column.
+    versions: ["*+1.10.0..1.11.0"]
     outcome: refused
     symptom: error
-    error: 'Not a supported type: (geometry|geography)'
+    error: '(Not a supported type|Cannot convert unsupported type to Spark): (geometry|geography)'
     trigger: {types: [geometry, geography]}
     seen: {scenario: geometry-values, step: 1}
 

@@ -108,9 +108,14 @@ func (e *engine) Read(ctx context.Context, t table.Table, q table.Query) ([]tabl
 	if q.Of == vocab.Stream {
 		return e.readStream(ctx, t, q)
 	}
-	statements, err := newWriter(e.catalog, t).read(q)
+	w := newWriter(e.catalog, t)
+	statements, err := w.read(q)
 	if err != nil {
 		return nil, "", err
+	}
+	// An older Spark looks for our function for shapes before it opens the table, and would hide its own refusal.
+	if before(e.spark, 4, 1) && (table.Type{Fields: q.Columns}).Has(table.Geometry, table.Geography) {
+		statements = append([]string{"DESCRIBE TABLE " + w.name}, statements...)
 	}
 	rows, err := e.query(ctx, purpose{cached: t.Cached, parallel: t.Parallel}, statements...)
 	return rows, dialect.Script(statements), err

@@ -150,7 +150,7 @@ failures:
     about: It writes the value of a fixed-length partition with a length before it, so other readers misread the manifest.
     versions: ["483"]
     outcome: corrupt
-    symptom: broken-rule
+    symptom: [broken-rule, unreadable]
     operations: [insert, update, merge]
     rules: [file-exists, manifest-list-accurate, partition-matches-rows, partition-summaries-match]
     scenarios: [partition-by-fixed]
