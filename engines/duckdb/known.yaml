@@ -236,11 +236,11 @@ failures:
     seen: {scenario: rewrite-delete-over-vector, step: 7}
 
   - id: no-nanosecond-instants
-    about: It cannot open a table with a timestamptz_ns column.
+    about: It cannot add a timestamptz_ns column, or open a table with one.
     versions: ["1.5.5"]
     outcome: refused
     symptom: error
-    error: 'Unrecognized primitive type: timestamptz_ns'
+    error: 'Unrecognized primitive type: timestamptz_ns|Type with name TIMESTAMPTZ_NS does not exist'
     trigger: {types: [timestamptz_ns]}
     seen: {scenario: nanosecond-instants, step: 5}
 

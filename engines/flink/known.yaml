@@ -270,3 +270,13 @@ failures:
     error: 'Type: unknown is not supported'
     trigger: {states: [mixed-partition-specs, dropped-columns]}
     seen: {scenario: drop-former-partition-source, step: 8}
+
+  - id: upsert-key-lacks-partition
+    about: It cannot upsert by a key that leaves out a partition column.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [merge]
+    error: 'In UPSERT mode, source column .* should be included in equality fields'
+    trigger: {states: [partitioned]}
+    seen: {scenario: merge-into-partitions, step: 6}

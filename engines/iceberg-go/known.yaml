@@ -476,7 +476,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [read, delete]
-    error: 'failed to build manifest evaluator for spec \d+: invalid schema'
+    error: 'failed to build manifest evaluator for spec \d+: (invalid schema|.*unhandled bound reference type)'
     trigger: {types: [struct, list, map]}
     seen: {scenario: struct-field-filter, step: 9}
 
@@ -492,12 +492,12 @@ failures:
     seen: {scenario: delete-from-other-writer, step: 4, roles: {earlier: [duckdb]}}
 
   - id: unparsable-defaults
-    about: It sends a date, time or timestamp default, or a float default with no fraction, in a form that the catalog cannot parse.
+    about: It sends a date, time or timestamp default, or a float default with no fraction, in a form that the catalog cannot parse. It has no literal for a default with a time zone.
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
     operations: [add-column]
     scenarios: [date-default-filter, nanosecond-default, time-default, timestamp-default]
-    error: 'commit failed due to unknown reason'
+    error: 'commit failed due to unknown reason|default value type mismatch: timestamp(_ns)? != timestamptz'
     trigger: {types: [date, time, timestamp, timestamptz, timestamp_ns, timestamptz_ns, float, double], states: [default-values]}
     seen: {scenario: time-default, step: 4}

@@ -75,6 +75,25 @@ func TestAFaultThatIsKnownByItsScenarioIsToldByItsTrigger(t *testing.T) {
 	}
 }
 
+func TestAStepThatShowsTwoKnownFaultsIsNotNew(t *testing.T) {
+	cell := results.Cell{Engine: "a@1", Step: 1, Outcome: results.Corrupt, Symptom: results.BrokenRule}
+	anywhere := known.Entry{Engine: "a", ID: "x", Outcome: cell.Outcome, Symptoms: []results.Symptom{cell.Symptom}}
+	onV2 := anywhere
+	anywhere.Rules, onV2.Rules = []string{"r"}, []string{"s"}
+	onV2.Scenarios, onV2.Trigger.States = []string{"elsewhere"}, []string{vocab.OnV2}
+	d := Draft{
+		Name:    "x",
+		Columns: []table.Column{{Name: "c", Type: table.Type{Kind: table.Int}}},
+		Steps:   []Step{{Operation: "create"}, {Operation: "read"}},
+	}
+	for rules, want := range map[string]string{"r s": "x", "r s t": ""} {
+		cell.Rules = strings.Fields(rules)
+		if got := lookalike([]known.Entry{anywhere, onV2}, d, cell); got != want {
+			t.Errorf("a step that breaks %s is taken for %q", rules, got)
+		}
+	}
+}
+
 func TestARefusalThatAKnownFaultCausesIsNotNew(t *testing.T) {
 	cause := results.Cell{
 		Engine:  "a@1",

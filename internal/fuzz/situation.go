@@ -105,12 +105,16 @@ func lookalike(entries []known.Entry, d Draft, cell results.Cell) string {
 	if err != nil {
 		return ""
 	}
+	var alike []known.Entry
 	for _, e := range s.triggered(entries, cell.Engine, cell.Operation, cell.Capability) {
-		specific := len(e.Trigger.Types)+len(e.Trigger.States)+len(e.Trigger.Operations) > 0
-		e.Scenarios, e.Steps, e.Roles, e.Rows = nil, nil, nil, nil
-		if specific && known.Match([]known.Entry{e}, &cell) != nil {
-			return e.ID
+		if len(e.Trigger.Types)+len(e.Trigger.States)+len(e.Trigger.Operations) > 0 {
+			e.Scenarios, e.Steps, e.Roles, e.Rows = nil, nil, nil, nil
+			alike = append(alike, e)
 		}
+	}
+	// One step can show several faults, each of which explains some of the rules that it broke.
+	if e := known.Match(append(alike, entries...), &cell); e != nil {
+		return e.ID
 	}
 	return ""
 }
