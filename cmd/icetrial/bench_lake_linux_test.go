@@ -56,8 +56,7 @@ func BenchmarkDryRunTables(b *testing.B) {
 	const tables = 400
 	m := newBench(b)
 	m.run(b, []string{"rehearse", m.smallTables(b, tables), "--dry-run"}, func(output string) bool {
-		return strings.Contains(output, fmt.Sprint(tables, " tables")) ||
-			strings.Count(output, "The whole table") == tables
+		return strings.Count(output, "The whole table") == tables
 	})
 }
 

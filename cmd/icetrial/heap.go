@@ -7,11 +7,11 @@ import (
 	"time"
 )
 
-// Go lets the heap double between collections. That is too much for a command that holds the entries of a large table,
-// and a fixed share in its place would have a small heap collected all the time.
+// Go lets the heap double between collections. That is too much for a command that holds the entries of a large table
+// or the rows of a large survey, and a small fixed share would have a small heap collected all the time.
 const (
 	leastGrowthPercent = 20
-	leastGrowthBytes   = 48 << 20
+	leastGrowthBytes   = 32 << 20
 )
 
 // keepHeapTight lets the heap grow by the larger of those, unless the user has set GOGC.

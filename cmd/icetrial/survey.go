@@ -26,6 +26,7 @@ Exit status: 0 every table was read, blocked or not; 2 bad input; 3 some table i
 	out := cmd.Flags().
 		String("out", filepath.Join("results", "survey"), "the `DIR` for survey.html, survey.csv and survey.json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		defer keepHeapTight()()
 		s, trouble := fleet.Do(cmd.Context(), cmd.ErrOrStderr(), args[0], stack.ServiceChoice)
 		if s == nil {
 			return trouble
