@@ -225,11 +225,11 @@ failures:
     seen: {scenario: v1-to-v3, step: 5}
 
   - id: no-copy-on-write
-    about: It cannot delete, update or merge in copy-on-write mode.
+    about: It cannot delete, update, merge or truncate in copy-on-write mode.
     versions: ["1.5.5"]
     outcome: refused
     symptom: error
-    operations: [delete, update, merge]
+    operations: [delete, update, merge, truncate]
     error: 'only supports merge-on-read for updates/deletes'
     trigger: {states: [copy-on-write]}
     on-v2: true

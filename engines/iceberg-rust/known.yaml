@@ -95,3 +95,13 @@ failures:
     error: 'untagged enum TableMetadataEnum'
     trigger: {states: [v1-files]}
     seen: {scenario: v1-to-v3, step: 5}
+
+  - id: added-column-before-commit
+    about: It cannot read a table between the addition of a column and the next commit of rows.
+    versions: ["0.11.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'Column \S+ not found in table'
+    trigger: {states: [added-columns]}
+    seen: {scenario: branch-after-added-column, step: 8}

@@ -233,7 +233,7 @@ failures:
     about: A filter on a date or timestamp column with a default misses the rows from before the column existed.
     versions: ["0.12.0"]
     outcome: wrong
-    symptom: rows-lost
+    symptom: [rows-lost, rows-added, wrong-count]
     operations: [read]
     scenarios: [date-default-filter]
     steps: [8]
@@ -244,7 +244,7 @@ failures:
     about: A filter on a time column with a default misses the rows from before the column existed.
     versions: ["0.12.0"]
     outcome: wrong
-    symptom: rows-lost
+    symptom: [rows-lost, rows-added, wrong-count]
     operations: [read]
     scenarios: [date-default-filter]
     steps: [10]

@@ -1,5 +1,5 @@
 name: branch-after-added-column
-about: A branch is read with the table's present schema.
+about: A branch, and a table with no later commit, are read with the table's present schema.
 columns:
   - {name: id, type: long}
   - {name: city, type: string}
@@ -11,3 +11,4 @@ steps:
   - upgrade: {to: 3}
   - add-column: {name: floor, type: int}
   - read: {at: audit}
+  - read: {}
