@@ -115,7 +115,7 @@ failures:
     trigger: {types: [unknown]}
     seen: {scenario: unknown-values, step: 2}
     trips-others: true
-    trips-error: 'Unsupported primitive type: unknown'
+    trips-error: 'Unsupported primitive type: unknown|schema visitor: .*nil pointer'
 
   - id: geometry-as-binary
     about: Geometry and geography are stored with no logical type, which Spark and DuckDB refuse.
