@@ -325,3 +325,13 @@ failures:
     scenarios: [uuid-default-filter]
     trigger: {types: [uuid], states: [default-values]}
     seen: {scenario: uuid-default-filter, step: 6}
+
+  - id: no-uuid-metadata
+    about: It cannot list the files of a table with a uuid column.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'ArrowNotImplementedError: extension'
+    trigger: {operations: [read-metadata], types: [uuid]}
+    seen: {scenario: files-with-uuid, step: 5}
