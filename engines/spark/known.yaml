@@ -181,7 +181,7 @@ failures:
     outcome: corrupt
     symptom: [broken-rule, unreadable]
     operations: [insert, update, merge]
-    rules: [file-exists, manifest-list-accurate, partition-matches-rows, partition-summaries-match]
+    rules: [file-decodes, file-exists, manifest-list-accurate, partition-matches-rows, partition-summaries-match]
     scenarios: [partition-by-fixed]
     trigger: {states: [partitioned-by-fixed]}
     on-v2: true
