@@ -44,10 +44,14 @@ if [[ -n $own ]]; then
   "$jdk/javap" -J-XX:TieredStopAtLevel=1 -cp "$classes" "${names[@]}" >/dev/null
 fi
 
+# More cores run more statements at once. Each keeps its number of tasks, so that results do not depend on the machine.
+cores=$(getconf _NPROCESSORS_ONLN)
+
 umask 077
 # Of two lines with one key, the later wins. The store's keys come from the environment.
 cat >spark.properties <<PROPERTIES
-spark.master=local[4]
+spark.master=local[$((cores > 4 ? cores : 4))]
+spark.default.parallelism=4
 spark.ui.showConsoleProgress=false
 spark.sql.geospatial.enabled=true
 spark.sql.adaptive.enabled=false
