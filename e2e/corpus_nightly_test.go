@@ -55,6 +55,7 @@ func TestTheCorpusGetsItsRightVerdicts(t *testing.T) {
 		"risks-of-today":         {verdict.Go, "Known as uuid-filter"},
 		"nothing-to-rewrite":     {verdict.Go, "1 not applicable"},
 		"overwrite-with-lineage": {verdict.Go, "stands in the way of v3"},
+		"delete-and-overwrite":   {verdict.Go, "stands in the way of v3"},
 		"shared-puffin":          {verdict.NoGo, "Known as expiry-loses-puffin"},
 		"filtered-lineage":       {verdict.NoGo, "Known as filtered-row-ids"},
 		"date-default-in-go":     {verdict.NoGo, "Known as date-defaults"},

@@ -16,6 +16,8 @@ type File struct {
 	// Rows holds its live rows in order, or of a long file some from each end. Whole is set if they are all.
 	Rows  []table.Row
 	Whole bool
+	// Deleted holds its other rows, which its bounds still cover. A large table's file has only those in the window.
+	Deleted []table.Row
 	// Partition is equal for the files of one partition.
 	Partition string
 	Size      int64
@@ -103,6 +105,7 @@ func (m *measure) readRows(ctx context.Context, file *File, task lake.Task, wind
 	fields := m.table.CurrentSchema().Fields
 	keep := func(r *lake.Record) error {
 		if r.Hidden != lake.Visible {
+			file.Deleted = append(file.Deleted, slices.Clone(r.Values))
 			return nil
 		}
 		if len(file.Rows) == firstRows+lastRows {

@@ -80,7 +80,8 @@ func (d *draft) rowsOfSeveralFiles() []table.Row {
 	return picked
 }
 
-// dropFile changes every row of the file. It names them by a range, from whose bounds an engine can tell that.
+// dropFile changes every row of the file. It names them by a range that covers the file's bounds, and so its deleted
+// rows too, since an engine can tell only from those that the whole file goes.
 func (d *draft) dropFile(kind table.OpKind) []scenario.Step {
 	rows := d.key.pickable(d.model, d.file.Rows)
 	if !d.file.Whole || len(rows) == 0 {
@@ -90,7 +91,7 @@ func (d *draft) dropFile(kind table.OpKind) []scenario.Step {
 	if kind == table.Merge || first.Type.Has(table.Double, table.UUID) {
 		return d.change(kind, rows)
 	}
-	keys := d.valuesIn(rows, first)
+	keys := d.valuesIn(slices.Concat(rows, d.file.Deleted), first)
 	return d.changeWhere(kind, table.Predicate{
 		{Field: first, Is: table.Ge, Values: keys[:1]}, {Field: first, Is: table.Le, Values: keys[len(keys)-1:]},
 	}, rows[0])
