@@ -56,12 +56,8 @@ func TestEachActionDoesWhatItPromises(t *testing.T) {
 		all = append(all, printed[i][0]...)
 		for way, edits := range printed[i] {
 			t.Run(fmt.Sprintf("action %d, way %d", i+1, way+1), func(t *testing.T) {
-				keepsItsPromise(
-					t,
-					mixed,
-					action,
-					edited(t, inventory, edits, append(slices.Clip(action.Tables), "sales.plain_1")),
-				)
+				keepsItsPromise(t, mixed, action,
+					edited(t, inventory, edits, append(slices.Clip(action.Tables), "sales.plain_1")))
 			})
 		}
 	}

@@ -220,19 +220,10 @@ func TestEachOtherKindOfBuildIsTheOneThatRuns(t *testing.T) {
 		}},
 	} {
 		t.Run(engine, func(t *testing.T) {
-			config := saved(
-				t,
-				"team.yaml",
-				fmt.Sprintf("engines:\n  spark:\n  %s@patched: {build: %q}\n", engine, test.build(t)),
-			)
+			config := saved(t, "team.yaml",
+				fmt.Sprintf("engines:\n  spark:\n  %s@patched: {build: %q}\n", engine, test.build(t)))
 			r := run(
-				t,
-				test.status,
-				"--config",
-				config,
-				"--runtime=process",
-				"--scenario=read-each-stage",
-				"--no-rerun",
+				t, test.status, "--config", config, "--runtime=process", "--scenario=read-each-stage", "--no-rerun",
 			)
 			if t.Log(r.stdout); !strings.Contains(r.stdout, test.mark) {
 				t.Errorf("nothing shows %q", test.mark)

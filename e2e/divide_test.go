@@ -39,10 +39,7 @@ func TestDividedRuns(t *testing.T) {
 		if r := first(); r.status != 0 {
 			t.Fatal(r.stderr, r.stdout)
 		}
-		if r := start(
-			t,
-			command(t, "merge", dirs[0]),
-		)(); r.status != 2 ||
+		if r := start(t, command(t, "merge", dirs[0]))(); r.status != 2 ||
 			!strings.Contains(r.stderr, "missing shards: 2/2") {
 			t.Errorf("status %d: %s", r.status, r.stderr)
 		}

@@ -64,15 +64,7 @@ func TestATeamsJobsRunAsTheyAreWritten(t *testing.T) {
 			// These are from the jobs' text, their output and their rows.
 			rehearsed{
 				ran: r,
-			}.lacks(
-				t,
-				"sum(total)",
-				"unique_key",
-				"retention_threshold => '30d'",
-				"shout",
-				"777000",
-				"city 1",
-			)
+			}.lacks(t, "sum(total)", "unique_key", "retention_threshold => '30d'", "shout", "777000", "city 1")
 		})
 	}
 }

@@ -117,14 +117,8 @@ consumers: [{name: etl, engine: spark, does: [read, insert, delete]}]
 			audit += " --acknowledge " + warning.ID
 		}
 		o.shell(0, audit)
-		rows := o.shell(
-			0,
-			"icetrial audit "+name+" --config 'my inventory.yaml' --deep --json",
-		)
-		if !strings.Contains(
-			rows,
-			`"live_rows": 5`,
-		) {
+		rows := o.shell(0, "icetrial audit "+name+" --config 'my inventory.yaml' --deep --json")
+		if !strings.Contains(rows, `"live_rows": 5`) {
 			t.Error("the repair did not leave the right rows")
 		}
 	}

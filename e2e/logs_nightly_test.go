@@ -44,10 +44,7 @@ var workload = [][]string{
 		"admin",
 		"CREATE TABLE orders (id bigint, amount int, customer varchar) WITH (format_version = 2)",
 		"CREATE TABLE changes AS " + strings.Replace(
-			someOrders(18, 23),
-			"CAST(id AS int), 'Solberg'",
-			"1 amount, 'Solberg' customer",
-			1,
+			someOrders(18, 23), "CAST(id AS int), 'Solberg'", "1 amount, 'Solberg' customer", 1,
 		),
 		"CREATE TABLE leftover AS SELECT * FROM changes",
 		"CREATE TABLE archive AS SELECT * FROM changes",
@@ -265,11 +262,8 @@ func TestRehearseWhatTheLogsShow(t *testing.T) {
 		t.Fatalf("want %q, and only the insert in the way: %+v", coverage, blocking)
 	}
 
-	appendTo(
-		t,
-		file,
-		fmt.Sprintf("waivers: [{for: %q, name: Ada, reason: It ran once., expires: 9999-01-01}]\n", blocking[0].ID),
-	)
+	appendTo(t, file,
+		fmt.Sprintf("waivers: [{for: %q, name: Ada, reason: It ran once., expires: 9999-01-01}]\n", blocking[0].ID))
 	again := finish(t, command(t, "rehearse", file, "--from", out, "--out", filepath.Join(t.TempDir(), "waived")), 0)
 	if !strings.Contains(again.stdout, coverage) {
 		t.Error(again.stdout)

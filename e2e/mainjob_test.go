@@ -96,11 +96,8 @@ func TestRacesInBothRuntimes(t *testing.T) {
 		"--role=other=iceberg-go",
 	}
 	r := finish(t, command(t, append(args, "--runtime=process", "--out", t.TempDir())...), 0)
-	r.check(
-		t,
-		want{scenario: "delete-against-delete", step: 5, outcomes: "ok"},
-		want{scenario: "delete-against-delete", step: 7, outcomes: "ok"},
-	)
+	r.check(t, want{scenario: "delete-against-delete", step: 5, outcomes: "ok"},
+		want{scenario: "delete-against-delete", step: 7, outcomes: "ok"})
 	t.Run("the same in containers", func(t *testing.T) {
 		sameOutcomes(
 			t,

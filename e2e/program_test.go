@@ -90,11 +90,8 @@ func finish(t testing.TB, cmd *exec.Cmd, status int) ran {
 
 func run(t *testing.T, status int, args ...string) ran {
 	t.Helper()
-	return finish(
-		t,
-		command(t, slices.Concat([]string{"run", "--out", filepath.Join(t.TempDir(), "a run")}, args)...),
-		status,
-	)
+	return finish(t,
+		command(t, slices.Concat([]string{"run", "--out", filepath.Join(t.TempDir(), "a run")}, args)...), status)
 }
 
 // want is what some cells must show. At least one cell must be of that place.

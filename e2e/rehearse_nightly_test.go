@@ -73,9 +73,7 @@ func TestRehearseTheWorkedExample(t *testing.T) {
 	})
 	t.Run("a plain table gives GO", func(t *testing.T) {
 		rehearse(
-			t,
-			0,
-			strings.Replace(plain, "insert, merge", "insert, delete, update, merge", 1),
+			t, 0, strings.Replace(plain, "insert, merge", "insert, delete, update, merge", 1),
 		).lacks(t, "Eindhoven")
 	})
 	t.Run("each hazardous consumer gives NO-GO", func(t *testing.T) {

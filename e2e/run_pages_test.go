@@ -22,11 +22,8 @@ func TestPagesOfRealRuns(t *testing.T) {
 	config := filepath.Join(t.TempDir(), "team.yaml")
 	must(t, os.WriteFile(config, []byte("engines: {duckdb: {settings: {preserve_insertion_order: true}}}\n"), 0o600))
 	night := func(name string, status int, flags ...string) ran {
-		args := slices.Concat(
-			[]string{"run", "--out", filepath.Join(nights, name), "--scenario", rowGroups},
-			light,
-			flags,
-		)
+		args := slices.Concat([]string{"run", "--out", filepath.Join(nights, name), "--scenario", rowGroups},
+			light, flags)
 		return finish(t, command(t, args...), status)
 	}
 	first := night("first", 0)

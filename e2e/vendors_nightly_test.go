@@ -104,12 +104,8 @@ func TestWhatACatalogRefusesCountsByWhoseDoingItIs(t *testing.T) {
 		return func(u vendortest.Object) bool { return strings.Contains(fmt.Sprint(u["schema"]), text) }
 	}
 	t.Run("today too, or in a form that is not needed", func(t *testing.T) {
-		p := play(
-			t,
-			real,
-			vendor("Databricks Unity"),
-			vendortest.RefusesUpdate(hasColumn("timestamp_ns"), "No nanoseconds"),
-		)
+		p := play(t, real, vendor("Databricks Unity"),
+			vendortest.RefusesUpdate(hasColumn("timestamp_ns"), "No nanoseconds"))
 		team := source + "consumers: [{name: api, engine: iceberg-go, does: [insert, tag, add-column]}]\n"
 		p.rehearse(t, 0, p.Inventory()+team, nil, "Risks that exist today", "Branching or tagging is not allowed",
 			"No nanoseconds", "Condition: api does not use the form timestamp_ns-column")
@@ -187,10 +183,7 @@ func TestARunAttachesToEachVendorsCatalog(t *testing.T) {
 			if why != "" {
 				checkUnfit(t, r, why)
 			}
-			if namespaces, err := real.Catalog.Namespaces(
-				t.Context(),
-				nil,
-			); len(namespaces) != 2 ||
+			if namespaces, err := real.Catalog.Namespaces(t.Context(), nil); len(namespaces) != 2 ||
 				strings.Contains(r.stderr, "by hand") {
 				t.Errorf("the catalog has %q (%v):\n%s", namespaces, err, r.stderr)
 			}

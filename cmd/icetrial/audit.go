@@ -51,28 +51,16 @@ Exit status: 0 sound; 1 damaged or at risk; 2 bad input; 3 could not tell.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args) },
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(
-		&f.request.Deep,
-		"deep",
-		true,
-		"read the data files too; --deep=false leaves out the rules that need them",
-	)
+	flags.BoolVar(&f.request.Deep, "deep", true,
+		"read the data files too; --deep=false leaves out the rules that need them")
 	flags.BoolVar(&f.values, "values", false, "in the report on one table, show whole paths, which may hold its values")
 	flags.BoolVar(&f.json, "json", false, "print JSON, with every finding")
 	flags.StringVar(&f.junit, "junit", "", "also write a JUnit report to `FILE`")
 	flags.StringVar(&f.request.State, "state", "", "the `FILE` that remembers what was checked and found")
-	flags.StringArrayVar(
-		&f.request.Acknowledge,
-		"acknowledge",
-		nil,
-		"accept the finding or warning with this `ID`; repeatable",
-	)
-	flags.StringArrayVar(
-		&f.request.Evidence,
-		"evidence",
-		nil,
-		"a rehearsal's `DIR`, whose GO approves an upgrade; repeatable",
-	)
+	flags.StringArrayVar(&f.request.Acknowledge, "acknowledge", nil,
+		"accept the finding or warning with this `ID`; repeatable")
+	flags.StringArrayVar(&f.request.Evidence, "evidence", nil,
+		"a rehearsal's `DIR`, whose GO approves an upgrade; repeatable")
 	cmd.MarkFlagsMutuallyExclusive("state", "values")
 	f.addReachFlags(cmd)
 	return cmd
@@ -81,48 +69,24 @@ Exit status: 0 sound; 1 damaged or at risk; 2 bad input; 3 could not tell.`,
 // addReachFlags adds the flags that say where a table is.
 func (f *auditFlags) addReachFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(
-		&f.Config,
-		"config",
-		"",
-		"a config `FILE` or an inventory, which says where your catalog and store are",
-	)
+	flags.StringVar(&f.Config, "config", "",
+		"a config `FILE` or an inventory, which says where your catalog and store are")
 	flags.StringVar(&f.Catalog, "catalog", "", "the REST catalog's `URL`")
 	flags.StringVar(&f.Warehouse, "warehouse", "", "the `NAME` of the catalog's warehouse")
 	flags.StringVar(&f.TokenEnv, "token-env", "", "the `VARIABLE` that holds the catalog's bearer token")
-	flags.StringVar(
-		&f.Endpoint,
-		"s3-endpoint",
-		"",
-		"the store's `URL` (default: as the AWS SDK is set up, or else Amazon's)",
-	)
+	flags.StringVar(&f.Endpoint, "s3-endpoint", "",
+		"the store's `URL` (default: as the AWS SDK is set up, or else Amazon's)")
 	flags.StringVar(&f.Region, "s3-region", "", "the store's `REGION` (default: the bucket's own)")
 	flags.StringVar(&f.Profile, "aws-profile", "", "the AWS `PROFILE` to sign in with")
 	flags.BoolVar(&f.Moved, "moved", false, "the table was copied: read its files beside its metadata file")
-	flags.StringArrayVar(
-		&f.Map,
-		"map",
-		nil,
-		"read the files of a folder elsewhere, given as `FROM=TO`; may be repeated",
-	)
-	flags.StringVar(
-		&f.AccessKeyEnv,
-		"access-key-env",
-		"AWS_ACCESS_KEY_ID",
-		"the `VARIABLE` that holds the store's access key",
-	)
-	flags.StringVar(
-		&f.SecretKeyEnv,
-		"secret-key-env",
-		"AWS_SECRET_ACCESS_KEY",
-		"the `VARIABLE` that holds its secret key",
-	)
-	flags.StringVar(
-		&f.SessionTokenEnv,
-		"session-token-env",
-		"AWS_SESSION_TOKEN",
-		"the `VARIABLE` that holds its session token",
-	)
+	flags.StringArrayVar(&f.Map, "map", nil,
+		"read the files of a folder elsewhere, given as `FROM=TO`; may be repeated")
+	flags.StringVar(&f.AccessKeyEnv, "access-key-env", "AWS_ACCESS_KEY_ID",
+		"the `VARIABLE` that holds the store's access key")
+	flags.StringVar(&f.SecretKeyEnv, "secret-key-env", "AWS_SECRET_ACCESS_KEY",
+		"the `VARIABLE` that holds its secret key")
+	flags.StringVar(&f.SessionTokenEnv, "session-token-env", "AWS_SESSION_TOKEN",
+		"the `VARIABLE` that holds its session token")
 	for _, name := range []string{"catalog", "warehouse", "token-env", "s3-endpoint", "s3-region", "aws-profile", "access-key-env", "secret-key-env", "session-token-env"} {
 		cmd.MarkFlagsMutuallyExclusive("config", name)
 	}

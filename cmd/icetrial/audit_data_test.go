@@ -90,10 +90,7 @@ func TestAStateOfFormat1HasItsDataReadOnce(t *testing.T) {
 	writeProbeFile(t, w.args[5], strings.NewReplacer(
 		`"format":2`,
 		`"format":1`,
-		fmt.Sprint(
-			forgetful,
-			`],"last_sequence_number":3`,
-		),
+		fmt.Sprint(forgetful, `],"last_sequence_number":3`),
 		fmt.Sprint(forgetful, ",", unseen, `],"last_sequence_number":4`),
 	).Replace(string(stored)))
 	output := wantOutput(t, statusFindings, w.args, "row-id-unique", "Checked 4 new snapshots")

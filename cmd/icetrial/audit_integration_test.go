@@ -58,11 +58,8 @@ func startAuditStack(t *testing.T, refs ...string) *auditStack {
 		t.Cleanup(func() { _ = p.Engine.Close() })
 	}
 	check(os.WriteFile(s.config, running.AttachConfig(nil), 0o600))
-	response, err := http.Post(
-		running.FrontURL+"/v1/namespaces",
-		"application/json",
-		strings.NewReader(`{"namespace":["audited"]}`),
-	)
+	response, err := http.Post(running.FrontURL+"/v1/namespaces", "application/json",
+		strings.NewReader(`{"namespace":["audited"]}`))
 	check(err)
 	check(response.Body.Close())
 	return s
@@ -146,16 +143,8 @@ func (s *auditStack) replay(t *testing.T, afterwards []string, writes ...audited
 		}
 		report, err := audit.Commit(t.Context(), change)
 		if err != nil || !slices.Equal(s.brokenRules(report.New), w.breaks) {
-			t.Errorf(
-				"write %d, %s by %s, broke %v, want %v (%v)\n%v",
-				i+1,
-				w.op.Kind,
-				w.by,
-				s.brokenRules(report.New),
-				w.breaks,
-				err,
-				report.New,
-			)
+			t.Errorf("write %d, %s by %s, broke %v, want %v (%v)\n%v",
+				i+1, w.op.Kind, w.by, s.brokenRules(report.New), w.breaks, err, report.New)
 		}
 		change = audit.Change{Before: change.After, Standing: report.Standing}
 	}

@@ -23,13 +23,8 @@ func TestAuditFindsTheDamageOfAnOlderEngine(t *testing.T) {
 	two := append([]string{"dv-one-per-file"}, bare...)
 	s.only = two
 	t.Run("bare-vector", func(t *testing.T) {
-		s.replay(
-			t,
-			bare,
-			auditedWrite{"iceberg-go", createAt(3), nil},
-			auditedWrite{"iceberg-go", insertIDs(1, 4), nil},
-			auditedWrite{"duckdb", deleteIDs(1), bare},
-		)
+		s.replay(t, bare, auditedWrite{"iceberg-go", createAt(3), nil},
+			auditedWrite{"iceberg-go", insertIDs(1, 4), nil}, auditedWrite{"duckdb", deleteIDs(1), bare})
 	})
 	t.Run("two-vectors", func(t *testing.T) {
 		s.replay(t, two, auditedWrite{"iceberg-go", createAt(3), nil}, auditedWrite{"iceberg-go", insertIDs(1, 4), nil},

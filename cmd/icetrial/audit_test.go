@@ -77,10 +77,7 @@ func TestAuditLocalFile(t *testing.T) {
 	b.Delete(b.Vector(data.At(0)), b.Vector(data.At(1)))
 	var result audit.Result
 	out := wantAudit(t, statusFindings, "", b.MetadataLocation, "--json")
-	err := json.Unmarshal(
-		[]byte(out),
-		&result,
-	)
+	err := json.Unmarshal([]byte(out), &result)
 	if err != nil || result.Format != 1 ||
 		result.Findings[0].Rule != "dv-one-per-file" {
 		t.Fatalf("%v\n%s", err, out)

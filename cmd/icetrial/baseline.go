@@ -74,10 +74,7 @@ a fault in it still fails a run, unless it is a known one.`,
 		fmt.Fprintf(
 			cmd.OutOrStdout(),
 			"%s now holds %s and %s.\n",
-			filepath.Join(
-				out,
-				baseline.FileName,
-			),
+			filepath.Join(out, baseline.FileName),
 			prose.Count(len(next.Cells), "cell"),
 			prose.Count(len(next.Findings), "finding"),
 		)

@@ -96,21 +96,15 @@ func (m *bench) watch(l *testLake) {
 		}
 		const bucket, page = "s3://lake/", 1000
 		prefix := bucket + r.URL.Query().Get("prefix")
-		at, _ := slices.BinarySearchFunc(
-			files,
-			max(prefix, r.URL.Query().Get("continuation-token")),
-			func(f store.Info, uri string) int { return strings.Compare(f.URI, uri) },
-		)
+		at, _ := slices.BinarySearchFunc(files, max(prefix, r.URL.Query().Get("continuation-token")),
+			func(f store.Info, uri string) int { return strings.Compare(f.URI, uri) })
 		fmt.Fprint(w, "<ListBucketResult>")
 		for i, f := range files[at:] {
 			if !strings.HasPrefix(f.URI, prefix) {
 				break
 			} else if i == page {
-				fmt.Fprintf(
-					w,
-					"<IsTruncated>true</IsTruncated><NextContinuationToken>%s</NextContinuationToken>",
-					f.URI,
-				)
+				fmt.Fprintf(w, "<IsTruncated>true</IsTruncated><NextContinuationToken>%s</NextContinuationToken>",
+					f.URI)
 				break
 			}
 			fmt.Fprintf(w, "<Contents><Key>%s</Key><Size>%d</Size></Contents>", f.URI[len(bucket):], f.Size)

@@ -23,9 +23,7 @@ func withOwnEngine(t *testing.T, flaws string) []string {
 	}
 	config := filepath.Join(t.TempDir(), "config.yaml")
 	if err := os.WriteFile(
-		config,
-		[]byte("format: 1\nengines:\n  own:\n    settings: {flaws: "+flaws+"}\n"),
-		0o600,
+		config, []byte("format: 1\nengines:\n  own:\n    settings: {flaws: "+flaws+"}\n"), 0o600,
 	); err != nil {
 		t.Fatal(err)
 	}
@@ -48,11 +46,8 @@ func wantDepartures(t *testing.T, flaws string, rules ...string) {
 		t.Context(),
 		append([]string{"check-adapter", "own"}, withOwnEngine(t, flaws)...)...)
 	found := regexp.MustCompile(`(?m)^DEPARTS +(.*)`).FindAllStringSubmatch(output, -1)
-	same := slices.EqualFunc(
-		found,
-		rules,
-		func(line []string, rule string) bool { return strings.HasPrefix(line[1], rule) },
-	)
+	same := slices.EqualFunc(found, rules,
+		func(line []string, rule string) bool { return strings.HasPrefix(line[1], rule) })
 	if !same || status != min(len(rules), statusFindings) || strings.Contains(output, "no rows were written") {
 		t.Errorf("want departures from %q; got status %d:\n%s", rules, status, output)
 	}
@@ -85,11 +80,8 @@ steps:
 	if err := os.WriteFile(scenario, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	args := slices.Concat(
-		[]string{"run", "--scenario", scenario, "--out", out},
-		withOwnEngine(t, "none"),
-		[]string{"--engine", "own"},
-	)
+	args := slices.Concat([]string{"run", "--scenario", scenario, "--out", out},
+		withOwnEngine(t, "none"), []string{"--engine", "own"})
 	output, status := runStackCommand(t.Context(), args...)
 	var results struct {
 		Cells []struct{ Engine, Operation, Outcome string }

@@ -19,11 +19,7 @@ import (
 
 // compareOnInventory rehearses with each of two versions, in the folders before and after, and compares the verdicts.
 func compareOnInventory(
-	cmd *cobra.Command,
-	flags *runFlags,
-	output *diffOutput,
-	inventory string,
-	args []string,
+	cmd *cobra.Command, flags *runFlags, output *diffOutput, inventory string, args []string,
 ) error {
 	swaps, ids, err := planSwaps(cmd, flags.stack.ServiceChoice, inventory, args)
 	if err != nil {
@@ -76,10 +72,7 @@ func planSwaps(
 	}
 	ref := func(version string) string { return args[0] + "@" + strings.TrimPrefix(version, args[0]+"@") }
 	repeat := slices.Concat(
-		[]string{"icetrial", "compare"},
-		args,
-		[]string{"--inventory", inventory},
-		choice.RepeatFlags(),
+		[]string{"icetrial", "compare"}, args, []string{"--inventory", inventory}, choice.RepeatFlags(),
 	)
 	for i, version := range args[1:] {
 		swaps[i] = &rehearsal.Swap{From: ref(args[1]), To: ref(version), Repeat: shellescape.QuoteCommand(repeat)}

@@ -26,12 +26,8 @@ Exit status: 0 as rehearsed; 1 not; 2 bad input; 3 could not tell, or not yet up
 	q, flags := &confirm.Request{Version: buildVersion()}, cmd.Flags()
 	flags.StringVar(&q.Inventory, "inventory", "", "the inventory `FILE`, which says where the tables are")
 	flags.StringArrayVar(&q.Tables, "table", nil, "check only this `TABLE` or pattern; repeatable")
-	flags.BoolVar(
-		&q.Deep,
-		"deep",
-		true,
-		"read the data that the commits since touched; --deep=false skips that, and gives status 3",
-	)
+	flags.BoolVar(&q.Deep, "deep", true,
+		"read the data that the commits since touched; --deep=false skips that, and gives status 3")
 	flags.StringVar(&q.Out, "out", "", "the `DIR` for the confirmation (default EVIDENCE-confirmed-DATE-TIME)")
 	flags.StringVar(&q.Sign, "sign", "", "sign the confirmation with the SSH private key in `FILE`")
 	flags.StringArrayVar(&q.EnginesDirs, "engines-dir", nil, "a `DIR` with engines of your own; repeatable")

@@ -73,9 +73,7 @@ func (r *realTable) spark(text string) {
 
 func (r *realTable) dataFiles() (n int) {
 	if err := r.store.List(
-		r.t.Context(),
-		r.target.Location+"/data/",
-		func(store.Info) error { n++; return nil },
+		r.t.Context(), r.target.Location+"/data/", func(store.Info) error { n++; return nil },
 	); err != nil {
 		r.t.Fatal(err)
 	}

@@ -122,12 +122,8 @@ func TestShownCommandsAreReal(t *testing.T) {
 		whole, mentions := shownCommands(text, strings.HasSuffix(where, ".md"))
 		for i, words := range append(whole, mentions...) {
 			if checked++; checkShown(words, i < len(whole), string(makefile)) != nil {
-				t.Errorf(
-					"%s shows %q: %v",
-					where,
-					strings.Join(words, " "),
-					checkShown(words, i < len(whole), string(makefile)),
-				)
+				t.Errorf("%s shows %q: %v", where, strings.Join(words, " "),
+					checkShown(words, i < len(whole), string(makefile)))
 			}
 		}
 	}

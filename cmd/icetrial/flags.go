@@ -30,12 +30,8 @@ func (f *stackFlags) addRuntimeFlag(cmd *cobra.Command) {
 func addStackFlags(cmd *cobra.Command) *stackFlags {
 	f := &stackFlags{}
 	flags := cmd.Flags()
-	flags.StringSliceVar(
-		&f.Engines,
-		"engine",
-		nil,
-		"an engine, as `NAME[@VERSION]`; repeatable (default: those in --config, or else the default ones)",
-	)
+	flags.StringSliceVar(&f.Engines, "engine", nil,
+		"an engine, as `NAME[@VERSION]`; repeatable (default: those in --config, or else the default ones)")
 	f.addRuntimeFlag(cmd)
 	flags.StringVar(&f.Config, "config", "", "a `FILE` with your own settings, images and running services")
 	flags.StringArrayVar(&f.EnginesDirs, "engines-dir", nil, "a `DIR` with engines of your own; repeatable")
@@ -72,12 +68,8 @@ func (f *stackFlags) completeEngine(*cobra.Command, []string, string) ([]string,
 func addPlanFlags(cmd *cobra.Command) *pipeline.CaseChoice {
 	f := &pipeline.CaseChoice{}
 	flags := cmd.Flags()
-	flags.StringArrayVar(
-		&f.Scenarios,
-		"scenario",
-		nil,
-		"a built-in scenario or tag, a file or a folder, as `NAME|FILE|DIR`; repeatable",
-	)
+	flags.StringArrayVar(&f.Scenarios, "scenario", nil,
+		"a built-in scenario or tag, a file or a folder, as `NAME|FILE|DIR`; repeatable")
 	flags.StringSliceVar(&f.Roles, "role", nil, "limit a role to an engine, as `ROLE=ENGINE`; repeatable")
 	flags.StringVar(&f.Profile, "profile", "", "quick, standard or full (default quick, or standard with --scenario)")
 	flags.StringVar(&f.Shard, "shard", "", "run only part `I/N` of the plan; merge joins the parts")

@@ -25,11 +25,7 @@ func newFuzzCommand() *cobra.Command {
 	flags.BoolVar(&f.Strict, "strict", false, "report known faults too")
 	flags.StringVar(&f.Until, "until", "", "stop early at the first failure with this `OUTCOME`")
 	flags.BoolVar(&f.NewInV3, "new-in-v3", false, "report only errors and harm that the table would not have on v2")
-	like := flags.String(
-		"like",
-		"",
-		"use only the schemas, engines, operations and runbook of this `INVENTORY`",
-	)
+	like := flags.String("like", "", "use only the schemas, engines, operations and runbook of this `INVENTORY`")
 	cmd.MarkFlagsMutuallyExclusive("like", "engine")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		choice := stack.ServiceChoice

@@ -65,21 +65,13 @@ func TestInventoryDraftsClientsFromAStoresLog(t *testing.T) {
 		s3Record("user/bi", get, "t1/data/1.parquet", "athena.amazonaws.com") +
 		s3Record(role+"etl/a", get, "t1/metadata/1.avro", spark) +
 		s3Record(role+"etl/a", get, "t1/metadata/1.avro", "athena.amazonaws.com") +
-		s3Record(
-			role+"etl/b",
-			put,
-			"t1/data/2.parquet",
-			"s3fileio/{iceberg-version=Apache Iceberg 1.8.1 (commit 9ce0fcf)}, aws-sdk-java/2",
-		) +
+		s3Record(role+"etl/b", put, "t1/data/2.parquet",
+			"s3fileio/{iceberg-version=Apache Iceberg 1.8.1 (commit 9ce0fcf)}, aws-sdk-java/2") +
 		s3Record(role+"etl/a", put, "t1/data/2-deletes.parquet", spark) +
 		s3Record(role+"etl/a", "BATCH.DELETE.OBJECT", "t1/metadata/snap-1.avro", "") +
 		s3Record(role+"etl/a", "REST.POST.MULTI_OBJECT_DELETE", "-", spark) +
-		s3Record(
-			role+"jobs/a",
-			get,
-			"t2/data/1.parquet",
-			sparkAgent("3.5.6-amzn-1", "1.10.0-amzn-0", "spark-application-17"),
-		) +
+		s3Record(role+"jobs/a", get, "t2/data/1.parquet",
+			sparkAgent("3.5.6-amzn-1", "1.10.0-amzn-0", "spark-application-17")) +
 		s3Record(role+"old/a", get, "t2/data/1.parquet", sparkAgent("3.5.1", "unspecified", "local-1"))
 	file := l.drafted(t, statusOK, "tables: [sales.*]\nneeds: [variant]", log,
 		`{name: erasure-1, engine: duckdb@1.5.5, does: [read, delete], tables: ["sales.orders"]}`,
@@ -139,13 +131,8 @@ func TestInventoryDraftsWritersFromSnapshots(t *testing.T) {
 func TestADraftOfATableThatNobodyWritesPassesASurvey(t *testing.T) {
 	l := newTestLake(t)
 	l.add("sales.orders", 2).Save()
-	l.drafted(
-		t,
-		statusOK,
-		"tables: [sales.orders]",
-		s3Record("user/ann", "REST.GET.OBJECT", "t1/a", "curl/8"),
-		"upgrade-by: upgrader",
-	)
+	l.drafted(t, statusOK, "tables: [sales.orders]", s3Record("user/ann", "REST.GET.OBJECT", "t1/a", "curl/8"),
+		"upgrade-by: upgrader")
 }
 
 func TestADraftNamesAnUpgraderThatTheCatalogTakes(t *testing.T) {
@@ -219,12 +206,8 @@ func TestInventoryWritesAJobForEachShape(t *testing.T) {
 			trinoQuery("bi", "SELECT * FROM orders, crm.public.people", "", orders, "crm.public.people")+
 			trinoQuery("bi", "SELECT '${Solberg}' FROM orders", "", orders)+
 			trinoQuery("bi", "SELECT * FROM staging.changes", "", "lake.staging.changes")+
-			trinoQuery(
-				"etl",
-				"CREATE TABLE orders AS SELECT * FROM staging.changes",
-				"CREATE TABLE",
-				"lake.staging.changes",
-			)+
+			trinoQuery("etl", "CREATE TABLE orders AS SELECT * FROM staging.changes",
+				"CREATE TABLE", "lake.staging.changes")+
 			trinoQuery("etl", "INSERT INTO orders SELECT * FROM staging.changes", "INSERT", "lake.staging.changes")+
 			trinoQuery("etl", "INSERT INTO orders SELECT * FROM staging.gone", "INSERT", "lake.staging.gone"))
 	file := l.inventory(head)
@@ -271,10 +254,6 @@ select * from orders where name = 'Solberg' -- again
 	}
 	before, _ := os.ReadFile(file)
 	writeProbeFile(t, file, string(before)+draftIn.FindString(output))
-	wantOutput(
-		t,
-		statusOK,
-		[]string{"survey", file, "--out", t.TempDir()},
-		"it also uses staging.gone, which the source does not give",
-	)
+	wantOutput(t, statusOK, []string{"survey", file, "--out", t.TempDir()},
+		"it also uses staging.gone, which the source does not give")
 }

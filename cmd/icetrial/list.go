@@ -72,12 +72,8 @@ func list(thing string, services *pipeline.Services, selected *pipeline.Selectio
 	case "engines":
 		row("ENGINE", "VERSION", "RUNS", "ABOUT")
 		for _, engine := range services.Registry.All() {
-			row(
-				engine.Name,
-				engine.Version,
-				map[bool]string{true: "by default", false: "if named"}[engine.Order > 0],
-				engine.About,
-			)
+			row(engine.Name, engine.Version,
+				map[bool]string{true: "by default", false: "if named"}[engine.Order > 0], engine.About)
 		}
 	case "rules":
 		row("RULE", "LEVEL", "SEVERITY", "WHAT IT SAYS")
@@ -103,11 +99,8 @@ func list(thing string, services *pipeline.Services, selected *pipeline.Selectio
 			row(c.Scenario.Name, p.Cells(c), c.Roles)
 		}
 		row(
-			fmt.Sprintf(
-				"%s and %s. A run adds cases where a role is blocked.",
-				prose.Count(len(cases), "case"),
-				prose.Count(cells, "cell"),
-			),
+			fmt.Sprintf("%s and %s. A run adds cases where a role is blocked.",
+				prose.Count(len(cases), "case"), prose.Count(cells, "cell")),
 		)
 	}
 	return nil

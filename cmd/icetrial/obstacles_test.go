@@ -88,23 +88,15 @@ func TestWhatACatalogIsKnownForIsSaidEarly(t *testing.T) {
 	}
 	const horizon = "software: snowflake-horizon, scratch: trials, "
 	wantEarly(t, with(horizon, ""), "takes an upgrade only from snowflake", "`upgrade-by: snowflake`")
-	wantEarly(
-		t,
-		with(horizon, "  - {name: dwh, engine: snowflake, does: [read]}\nupgrade-by: dwh"),
-		"!only from snowflake",
-	)
+	wantEarly(t, with(horizon, "  - {name: dwh, engine: snowflake, does: [read]}\nupgrade-by: dwh"),
+		"!only from snowflake")
 	wantEarly(t, with("software: iceberg-rest-fixture, version: 1.10.1, ", ""), "!   Why")
 	wantEarly(t, with("software: iceberg-rest-fixture, version: 1.9.0, ", ""), "`scratch: NAMESPACE`")
 
 	file := with("scratch: trials, ", "  - {name: cleanup, engine: duckdb, does: [delete]}\n")
 	t.Log(
-		wantEarly(
-			t,
-			file,
-			"   Likely",
-			"sibling-vector",
-			"`remedies: [{name: remedy-other-engine-commits-first, by: etl}]`",
-		),
+		wantEarly(t, file, "   Likely", "sibling-vector",
+			"`remedies: [{name: remedy-other-engine-commits-first, by: etl}]`"),
 	)
 	out := t.TempDir()
 	wantOutput(t, statusOK, []string{"survey", with("", ""), "--out", out}, "1 ready to rehearse")
@@ -137,10 +129,6 @@ consumers: [{name: etl, engine: spark, does: [read, insert, delete, merge, compa
 	if budget == nil || strings.Count(output, "Raise the budget") != 1 {
 		t.Fatalf("no one action gives the budget:\n%s", output)
 	}
-	wantOutput(
-		t,
-		statusOK,
-		[]string{"rehearse", rewritten(t, file, "budget: {files: 1}", budget[1]), "--dry-run"},
-		"!budget",
-	)
+	wantOutput(t, statusOK, []string{"rehearse", rewritten(t, file, "budget: {files: 1}", budget[1]), "--dry-run"},
+		"!budget")
 }

@@ -41,13 +41,8 @@ With NAME, print that platform's file. What it says comes from documentation, an
 			out.Say("PLATFORM\tDOCUMENTED\tLIMITS\tDETAILS")
 			for _, name := range set.Names() {
 				p := set[name]
-				out.Say(
-					"%v\t%v\t%v\t%v",
-					name,
-					p.AsOf,
-					len(p.Limits),
-					strings.Join(slices.Sorted(maps.Keys(p.Details)), ", "),
-				)
+				out.Say("%v\t%v\t%v\t%v", name, p.AsOf, len(p.Limits),
+					strings.Join(slices.Sorted(maps.Keys(p.Details)), ", "))
 			}
 			return out.Flush()
 		},
@@ -61,9 +56,6 @@ func checkPlatform(_ string, root yamlfile.Node) (string, error) {
 	}
 	return fmt.Sprintf(
 		"platform %s as of %s, with %s and %s",
-		p.Name,
-		p.AsOf,
-		prose.Count(len(p.Limits), "limit"),
-		prose.Count(len(p.Runbook), "runbook step"),
+		p.Name, p.AsOf, prose.Count(len(p.Limits), "limit"), prose.Count(len(p.Runbook), "runbook step"),
 	), nil
 }

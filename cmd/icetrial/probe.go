@@ -83,19 +83,11 @@ func newProbePlanCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.platform, "platform", "", "the engine, as `NAME[@VERSION]`, spelt as in the inventory")
-	flags.StringVar(
-		&f.copyOf,
-		"copy-of",
-		"",
-		"the real `TABLE`, spelt as in the inventory (default TABLE itself, for reads only)",
-	)
+	flags.StringVar(&f.copyOf, "copy-of", "",
+		"the real `TABLE`, spelt as in the inventory (default TABLE itself, for reads only)")
 	flags.StringVar(&f.name, "name", "", "the copy's dotted `NAME` on the platform, in its exact case (default TABLE)")
-	flags.BoolVar(
-		&f.upperCase,
-		"upper-case",
-		false,
-		"spell the columns' names in upper case, if the platform shows them so",
-	)
+	flags.BoolVar(&f.upperCase, "upper-case", false,
+		"spell the columns' names in upper case, if the platform shows them so")
 	flags.StringVar(&f.write, "write", "", "probe one `OPERATION` instead of reads: insert, delete, update or merge")
 	flags.StringVar(&f.out, "out", "", "a new `DIR` for the probe")
 	flags.StringArrayVar(&f.platformFiles, "platform-file", nil, "a platform `FILE` of your own; repeatable")

@@ -136,9 +136,7 @@ func TestProbeWithTheTrinoCLI(t *testing.T) {
 		statusCannotSay,
 		"a wrong name",
 		slices.Concat(
-			[]string{"probe", "run", misnamed, "--config", s.config, "--"},
-			cli,
-			[]string{"--execute", "{}"},
+			[]string{"probe", "run", misnamed, "--config", s.config, "--"}, cli, []string{"--execute", "{}"},
 		)...)
 	whole, p := plan("whole", "--platform", "trino-sql")
 	if len(p.Unseen) > 0 {
@@ -165,15 +163,7 @@ waivers: [{for: "untested:cluster:columns", name: Platform team, reason: The dia
 consumers: [{name: cluster, engine: ansi-sql, does: [read, insert, delete, update, merge], probes: [read, insert, delete, update, merge]}]
 `, attached.Catalog.URL, attached.Catalog.Token, store.Endpoint, store.AccessKey, store.SecretKey))
 	wantProbe(
-		t,
-		statusOK,
-		"The team supplied probe",
-		"rehearse",
-		inventory,
-		"--runtime",
-		"process",
-		"--out",
-		evidence,
+		t, statusOK, "The team supplied probe", "rehearse", inventory, "--runtime", "process", "--out", evidence,
 	)
 	wantProbe(t, statusOK, "as they were rehearsed", "verify", evidence, "--inventory", inventory)
 }

@@ -112,16 +112,8 @@ func TestProbeByFile(t *testing.T) {
 	read = plan(statusOK, "It exercises", "again")
 	judge(statusCannotSay, "no answer was given", read, "count_2")
 	judge(statusBadInput, "holds no answer", read)
-	wantProbe(
-		t,
-		statusFindings,
-		"Failed: refused",
-		"probe",
-		"judge",
-		plan(statusOK, "It exercises", "refused"),
-		"--refused",
-		"columns1",
-	)
+	wantProbe(t, statusFindings, "Failed: refused", "probe", "judge", plan(statusOK, "It exercises", "refused"),
+		"--refused", "columns1")
 	judge(statusOK, "Passed.", read, "count_2", "columns1_2_5", "filter_1_4")
 
 	plan(statusBadInput, "--copy-of", "write", "--write", "delete")
@@ -177,21 +169,10 @@ func TestHostedConsumersInAnInventory(t *testing.T) {
 		{statusBadInput, "for hosted platforms", "engine: trino, with: {cluster: rg}", ""},
 		{statusBadInput, "`icetrial probe judge` writes that file", "engine: redshift, probes: [absent]", ""},
 	} {
-		file := writeProbeFile(
-			t,
-			filepath.Join(dir, "inventory.yaml"),
-			head+"consumers: [{name: bi, does: [read, insert], "+c.fields+"}]\n"+c.more,
-		)
+		file := writeProbeFile(t, filepath.Join(dir, "inventory.yaml"),
+			head+"consumers: [{name: bi, does: [read, insert], "+c.fields+"}]\n"+c.more)
 		wantProbe(
-			t,
-			c.status,
-			c.text,
-			"rehearse",
-			file,
-			"--dry-run",
-			"--no-built-in",
-			"--out",
-			filepath.Join(dir, "out"),
+			t, c.status, c.text, "rehearse", file, "--dry-run", "--no-built-in", "--out", filepath.Join(dir, "out"),
 		)
 	}
 }

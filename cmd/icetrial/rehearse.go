@@ -39,19 +39,11 @@ Exit status: 0 GO; 1 NO-GO; 2 bad input; 3 INCOMPLETE.`,
 	request, flags := &rehearsal.Request{Pages: publish.Evidence}, cmd.Flags()
 	stack.addRuntimeFlag(cmd)
 	flags.BoolVar(&request.DryRun, "dry-run", false, "show what would be copied and run, and start nothing")
-	flags.BoolVar(
-		&request.Values,
-		"values",
-		false,
-		"keep the tables' values, error messages and engine logs in the evidence",
-	)
+	flags.BoolVar(&request.Values, "values", false,
+		"keep the tables' values, error messages and engine logs in the evidence")
 	flags.BoolVar(&request.NoBuiltIn, "no-built-in", false, "test each operation only once; the verdict cannot be GO")
-	flags.StringVar(
-		&request.Work,
-		"work",
-		"",
-		"keep the source's files in `DIR`, so that a repeat need not fetch them again",
-	)
+	flags.StringVar(&request.Work, "work", "",
+		"keep the source's files in `DIR`, so that a repeat need not fetch them again")
 	flags.BoolVar(&request.FailFast, "fail-fast", false, "end a table's search at its first reason for NO-GO")
 	flags.StringVar(&request.Sign, "sign", "", "sign the evidence with the SSH private key in `FILE`")
 	flags.IntVar(&request.Wave, "wave", 0, "rehearse only the tables of wave `N` of a survey")
@@ -70,12 +62,7 @@ Exit status: 0 GO; 1 NO-GO; 2 bad input; 3 INCOMPLETE.`,
 func rehearse(cmd *cobra.Command, request *rehearsal.Request) (err error) {
 	if (cmd.Flags().Changed("wave") || request.Survey != "") && !request.Resume {
 		request.Only, err = fleet.Wave(
-			cmd.Context(),
-			cmd.ErrOrStderr(),
-			request.Wave,
-			request.Survey,
-			request.Inventory,
-			request.Services,
+			cmd.Context(), cmd.ErrOrStderr(), request.Wave, request.Survey, request.Inventory, request.Services,
 		)
 		if err != nil {
 			return err

@@ -106,13 +106,7 @@ func wantWhole(t *testing.T, file string, decoded any, err error) {
 	stored, readErr := os.ReadFile(file)
 	again, encodeErr := json.Marshal(decoded)
 	var was, is any
-	err = errors.Join(
-		err,
-		readErr,
-		encodeErr,
-		json.Unmarshal(stored, &was),
-		json.Unmarshal(again, &is),
-	)
+	err = errors.Join(err, readErr, encodeErr, json.Unmarshal(stored, &was), json.Unmarshal(again, &is))
 	if err != nil {
 		t.Fatalf("%s: %v", file, err)
 	}
@@ -261,12 +255,7 @@ func TestTheSecondReleasesOtherFilesOpen(t *testing.T) {
 	stored, _ := os.ReadFile(second + "audit-state.json")
 	state := writeProbeFile(t, filepath.Join(t.TempDir(), "state.json"), string(stored))
 	output, _ := executeArgs(
-		"audit",
-		"sales.cities",
-		"--config",
-		newTestLake(t).inventory(citiesTeam),
-		"--state",
-		state,
+		"audit", "sales.cities", "--config", newTestLake(t).inventory(citiesTeam), "--state", state,
 	)
 	if !strings.Contains(output, "half-null-filter") {
 		t.Error(output)

@@ -43,11 +43,7 @@ func TestCommandsOnStoredRuns(t *testing.T) {
 		os.Remove("killed/results.json"),
 		os.Mkdir("empty", 0o777),
 		os.WriteFile("evidence/verdict.json", []byte(`{"format": 1, "verdict": "no-go"}`), 0o666),
-		os.WriteFile(
-			"README.md",
-			[]byte("<!-- compatibility: start --><!-- compatibility: end -->"),
-			0o666,
-		),
+		os.WriteFile("README.md", []byte("<!-- compatibility: start --><!-- compatibility: end -->"), 0o666),
 	); err != nil {
 		t.Fatal(err)
 	}
@@ -83,21 +79,11 @@ func TestCommandsOnStoredRuns(t *testing.T) {
 		root.SetArgs(strings.Fields(c.command))
 		root.SetOut(&out)
 		err := root.Execute()
-		said := fmt.Sprint(
-			&out,
-			err,
-		)
+		said := fmt.Sprint(&out, err)
 		if statusOf(err) != c.status || !strings.Contains(said, c.says) ||
 			!publish.Has(".", c.makes) {
-			t.Errorf(
-				"%s: want status %d, %q and the file %q; got %d and:\n%s",
-				c.command,
-				c.status,
-				c.says,
-				c.makes,
-				statusOf(err),
-				said,
-			)
+			t.Errorf("%s: want status %d, %q and the file %q; got %d and:\n%s",
+				c.command, c.status, c.says, c.makes, statusOf(err), said)
 		}
 	}
 }

@@ -31,11 +31,7 @@ func TestStackCommandsRefuseBadInputBeforeTouchingTheCache(t *testing.T) {
 			"--config=" + dir + "/no.yaml": "no.yaml: no such file",
 			"--engines-dir=" + dir:         "holds no engine",
 		} {
-			output, status := runStackCommand(
-				t.Context(),
-				command,
-				flag,
-			)
+			output, status := runStackCommand(t.Context(), command, flag)
 			if status != statusBadInput ||
 				!strings.Contains(output, want) {
 				t.Errorf("%s %s gives status %d: %s", command, flag, status, output)

@@ -53,11 +53,8 @@ Give it to --config, and a run starts at once.`,
 
 func describeStack(out text.Printer, running *pipeline.Running, attach string) error {
 	out.Say("\nThe stack is up, in the %v runtime. KEY, SECRET and TOKEN are in %v.\n", running.Runtime, attach)
-	out.Say(
-		"  store\tAWS_ACCESS_KEY_ID=KEY AWS_SECRET_ACCESS_KEY=SECRET aws --endpoint-url %v s3 ls %v/",
-		running.Store.Endpoint,
-		running.Store.Location(),
-	)
+	out.Say("  store\tAWS_ACCESS_KEY_ID=KEY AWS_SECRET_ACCESS_KEY=SECRET aws --endpoint-url %v s3 ls %v/",
+		running.Store.Endpoint, running.Store.Location())
 	out.Say("  catalog\tcurl --oauth2-bearer TOKEN %v/v1/namespaces", running.Catalog.URL)
 	for i, engine := range running.Engines {
 		out.Say("  %v\t%v", running.Participants[i].ID(), engines.ByHand(engine))

@@ -26,10 +26,7 @@ func TestUpKeepsAStackForOthersUntilInterrupted(t *testing.T) {
 		}
 	}
 	out := filepath.Join(t.TempDir(), "my stack")
-	attach, args := filepath.Join(
-		out,
-		"attach.yaml",
-	), []string{
+	attach, args := filepath.Join(out, "attach.yaml"), []string{
 		"up",
 		"--runtime=process",
 		"--engine",
@@ -52,12 +49,7 @@ func TestUpKeepsAStackForOthersUntilInterrupted(t *testing.T) {
 	if err != nil || info.Mode().Perm() != 0o600 {
 		t.Fatalf("the file has mode %v: %v", info.Mode(), err)
 	}
-	if output, status := runStackCommand(
-		t.Context(),
-		"doctor",
-		"--config",
-		attach,
-	); status != statusOK ||
+	if output, status := runStackCommand(t.Context(), "doctor", "--config", attach); status != statusOK ||
 		strings.Count(output, "answers at") != 3 {
 		t.Errorf("doctor gives status %d: %s", status, output)
 	}
@@ -67,9 +59,7 @@ func TestUpKeepsAStackForOthersUntilInterrupted(t *testing.T) {
 
 	interrupt()
 	<-ended
-	if _, err := os.Stat(
-		attach,
-	); status != statusOK || err == nil ||
+	if _, err := os.Stat(attach); status != statusOK || err == nil ||
 		!strings.Contains(said, "run --config '"+attach+"'") {
 		t.Errorf("status %d, the file: %v, output: %s", status, err, said)
 	}

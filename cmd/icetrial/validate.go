@@ -46,9 +46,7 @@ func checkScenario(_ string, root yamlfile.Node) (string, error) {
 	}
 	return fmt.Sprintf(
 		"scenario %s, with %s and %s",
-		s.Name,
-		prose.Count(len(s.Steps), "step"),
-		prose.Count(len(s.Roles()), "role"),
+		s.Name, prose.Count(len(s.Steps), "step"), prose.Count(len(s.Roles()), "role"),
 	), nil
 }
 

@@ -108,12 +108,8 @@ waivers: [{for: catalog, name: Platform team, reason: It is a test's., expires: 
 			filepath.Join(t.TempDir(), "more"),
 		}
 		wantOutput(t, statusFindings, args, "ml is new", "s.good: GO", "!This reuses 0 tests")
-		wantOutput(
-			t,
-			statusBadInput,
-			[]string{"rehearse", l.inventory(second), "--resume", "--out", dir},
-			"inventories or engines differ",
-		)
+		wantOutput(t, statusBadInput, []string{"rehearse", l.inventory(second), "--resume", "--out", dir},
+			"inventories or engines differ")
 	})
 	t.Run("on the day", func(t *testing.T) {
 		today := verify("--table", "s.good", "--inventory", l.inventory(team))

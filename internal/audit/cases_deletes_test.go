@@ -147,11 +147,8 @@ var deleteCases = []ruleCase{
 	}},
 	{"delete-without-vector", note, 3, func(x *trial) {
 		x.Commit(
-			either(
-				x,
-				commit{Operation: "delete", Add: files{x.Vector(x.b.At(0, 1))}},
-				commit{Operation: "delete", Remove: files{x.b}},
-			),
+			either(x, commit{Operation: "delete", Add: files{x.Vector(x.b.At(0, 1))}},
+				commit{Operation: "delete", Remove: files{x.b}}),
 		)
 	}},
 }

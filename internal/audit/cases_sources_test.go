@@ -99,11 +99,7 @@ var sourceCases = []ruleCase{
 		metric(3, []byte("a"), []byte("aô")[:2]))},
 	{"partition-statistics-match", violation, 2, func(x *trial) {
 		counts := x.Parquet([]arrow.Field{
-			laketest.ArrowField(
-				3,
-				"rows",
-				arrow.PrimitiveTypes.Int64,
-			),
+			laketest.ArrowField(3, "rows", arrow.PrimitiveTypes.Int64),
 			laketest.ArrowField(4, "files", arrow.PrimitiveTypes.Int32),
 		}, []string{either(x, `{"rows":5,"files":2}`, `{"rows":3,"files":2}`)})
 		x.Meta["partition-statistics"] = []object{

@@ -76,11 +76,8 @@ func (f Finding) String() string {
 
 func sortFindings(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(
-			a.Severity.rank()-b.Severity.rank(),
-			rulesByID[a.Rule].order-rulesByID[b.Rule].order,
-			cmp.Compare(a.Key(), b.Key()),
-		)
+		return cmp.Or(a.Severity.rank()-b.Severity.rank(), rulesByID[a.Rule].order-rulesByID[b.Rule].order,
+			cmp.Compare(a.Key(), b.Key()))
 	})
 }
 

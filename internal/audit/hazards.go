@@ -50,11 +50,7 @@ func hazards(p *Profile) []Hazard {
 		fmt.Sprint("partition specs in use: ", p.LiveSpecs),
 		"A delete that is written under the current spec does not apply to a data file under an older one.",
 	)
-	add(
-		p.lowerCase,
-		"lower-case-format",
-		"file formats are written in lower case",
-		"A reader that expects upper case refuses the files.",
-	)
+	add(p.lowerCase, "lower-case-format", "file formats are written in lower case",
+		"A reader that expects upper case refuses the files.")
 	return found
 }

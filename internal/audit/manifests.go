@@ -195,12 +195,8 @@ func (a *auditor) checkPartitionSchema(m *lake.Listed) {
 		}
 	}
 	if len(stored) != len(spec.Fields) {
-		at.report(
-			"manifest-one-kind",
-			"data_file.partition",
-			fmt.Sprintf("the %d fields of spec %d", len(spec.Fields), spec.ID),
-			len(stored),
-		)
+		at.report("manifest-one-kind", "data_file.partition",
+			fmt.Sprintf("the %d fields of spec %d", len(spec.Fields), spec.ID), len(stored))
 		return
 	}
 	for i, f := range spec.Fields {

@@ -133,24 +133,15 @@ func (a *auditor) checkSnapshotFields(s *lake.Snapshot) {
 			"replace",
 			"overwrite",
 			"delete",
-		}; !slices.Contains(
-			operations,
-			s.Operation(),
-		) {
+		}; !slices.Contains(operations, s.Operation()) {
 			at.report(
 				"metadata-required-fields",
-				"summary.operation",
-				fmt.Sprint("one of ", operations),
-				fmt.Sprintf("%q", s.Operation()),
+				"summary.operation", fmt.Sprint("one of ", operations), fmt.Sprintf("%q", s.Operation()),
 			)
 		}
 		if parent != nil && s.SequenceNumber.Set && s.SequenceNumber.Value <= parent.SequenceNumber.Value {
-			at.report(
-				"sequence-monotonic",
-				"sequence-number",
-				fmt.Sprint("more than its parent's ", parent.SequenceNumber),
-				s.SequenceNumber,
-			)
+			at.report("sequence-monotonic", "sequence-number",
+				fmt.Sprint("more than its parent's ", parent.SequenceNumber), s.SequenceNumber)
 		}
 	}
 	if t.FormatVersion >= 2 && s.SequenceNumber.Value > t.LastSequenceNumber {

@@ -70,10 +70,7 @@ func (a *auditor) checkValues(columns []lake.Placed, f lake.Tracked, metrics lak
 }
 
 func (a *auditor) newColumnCheck(
-	f lake.Tracked,
-	field lake.Placed,
-	metrics lake.Metrics,
-	stores func(id int) bool,
+	f lake.Tracked, field lake.Placed, metrics lake.Metrics, stores func(id int) bool,
 ) *columnCheck {
 	c := &columnCheck{field: field, inside: map[int]*columnCheck{}}
 	for i, child := range field.Inside() {
@@ -189,17 +186,13 @@ func (c *columnCheck) observeOne(at site, value table.Value, position int64) {
 	case c.beyond(value, c.lower) < 0:
 		at.report(
 			"metrics-match-rows",
-			"lower_bounds of "+c.field.Path,
-			"no value below it",
-			fmt.Sprint("one at position ", position),
+			"lower_bounds of "+c.field.Path, "no value below it", fmt.Sprint("one at position ", position),
 		)
 		c.lower = table.Value{}
 	case c.beyond(value, c.upper) > 0:
 		at.report(
 			"metrics-match-rows",
-			"upper_bounds of "+c.field.Path,
-			"no value above it",
-			fmt.Sprint("one at position ", position),
+			"upper_bounds of "+c.field.Path, "no value above it", fmt.Sprint("one at position ", position),
 		)
 		c.upper = table.Value{}
 	}

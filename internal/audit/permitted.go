@@ -11,14 +11,8 @@ var permitted = []Rule{
 	),
 	rule("header-without-schema-id", May, Note, "Manifests",
 		"The spec lists schema-id for a manifest's header, but the reference code leaves it out.", "None."),
-	rule(
-		"puffin-shared",
-		May,
-		Note,
-		"Deletion Vectors",
-		"Several live vectors may share a Puffin file.",
-		"An engine that knows a vector by its path alone loses the others.",
-	),
+	rule("puffin-shared", May, Note, "Deletion Vectors", "Several live vectors may share a Puffin file.",
+		"An engine that knows a vector by its path alone loses the others."),
 	rule("position-deletes-superseded", May, Note, "Scan Planning",
 		"A position delete file may stay live beside the vector that supersedes it.", "None."),
 	rule("position-deletes-dangling", May, Note, "Scan Planning",
@@ -36,11 +30,7 @@ const byReading = "It binds readers, so no file can show it. The reference reade
 var leftOut = []Rule{
 	rule(
 		"version-too-new-rejected",
-		Must,
-		"",
-		"Table Metadata Fields",
-		"An engine without v3 refuses a v3 table.",
-		"It returns wrong rows.",
+		Must, "", "Table Metadata Fields", "An engine without v3 refuses a v3 table.", "It returns wrong rows.",
 	).omit("It binds engines, so no file can show it. A run judges the engine's answer."),
 	rule(
 		"equality-delete-scope",

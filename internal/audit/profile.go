@@ -160,10 +160,7 @@ func (p *Profile) countFiles(t *lake.Table, head *view) {
 	for _, id := range members(keys) {
 		if key, known := t.FindField(id); known {
 			_, current := t.CurrentSchema().Find(id)
-			p.EqualityKeys, p.nestedKeys, p.droppedKeys = append(
-				p.EqualityKeys,
-				key.Path,
-			), p.nestedKeys ||
+			p.EqualityKeys, p.nestedKeys, p.droppedKeys = append(p.EqualityKeys, key.Path), p.nestedKeys ||
 				key.ParentID != 0, p.droppedKeys ||
 				!current
 		}

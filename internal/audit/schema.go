@@ -43,12 +43,8 @@ func (a *auditor) checkDefault(at site, f lake.Placed, key string, stored any) {
 		at.report("struct-default-empty", key, "null or {} for "+f.Path, "values for its fields")
 	default:
 		if _, err := f.DefaultValue(stored, func(lake.Field) any { return nil }); err != nil {
-			at.report(
-				"default-matches-type",
-				key,
-				fmt.Sprintf("a value of type %s for %s", f.Type, f.Path),
-				"something else",
-			)
+			at.report("default-matches-type", key, fmt.Sprintf("a value of type %s for %s", f.Type, f.Path),
+				"something else")
 		}
 	}
 }
@@ -78,29 +74,18 @@ func (a *auditor) checkEvolution(before, after *lake.Table) {
 			continue
 		}
 		if !lake.Promotes(was.Type, f.Type, after.FormatVersion) {
-			at.report(
-				"promotion-allowed",
-				"type",
-				fmt.Sprintf("%s, or a promotion of it, for %s", was.Type, f.Path),
-				f.Type,
-			)
+			at.report("promotion-allowed", "type",
+				fmt.Sprintf("%s, or a promotion of it, for %s", was.Type, f.Path), f.Type)
 			continue
 		}
 		if !sameInitialDefault(was, f.Field) {
 			at.report("initial-default-fixed", "initial-default", "no change for "+f.Path, "another value")
 		}
-		transform := unstableTransform(
-			after,
-			f.ID,
-		)
+		transform := unstableTransform(after, f.ID)
 		if was.Type.Kind == table.Date && f.Type.Kind != table.Date &&
 			transform != "" {
-			at.report(
-				"promotion-partition-safe",
-				"type",
-				fmt.Sprintf("date for %s, the source of %s", f.Path, transform),
-				f.Type,
-			)
+			at.report("promotion-partition-safe", "type",
+				fmt.Sprintf("date for %s, the source of %s", f.Path, transform), f.Type)
 		}
 	}
 }

@@ -222,11 +222,8 @@ func (a *auditor) checkLog(earlier Checked) (steps []transition, oldest *lake.Ta
 		entry := log[len(log)-1]
 		log = log[:len(log)-1]
 		if !a.exhaustive && (len(steps) == maxLogFiles || bytes > maxLogBytes) {
-			cut = fmt.Sprintf(
-				"only the last %d of %d earlier metadata files were compared",
-				len(steps),
-				len(a.table.MetadataLog),
-			)
+			cut = fmt.Sprintf("only the last %d of %d earlier metadata files were compared",
+				len(steps), len(a.table.MetadataLog))
 			break
 		}
 		before, err := a.reader.Load(a.ctx, entry.File)

@@ -33,9 +33,7 @@ func wantStored(t *testing.T, path string, got []byte) {
 	if want, err := os.ReadFile(path); err != nil || !bytes.Equal(got, want) {
 		t.Fatalf(
 			"%s is out of date (%v); check the change, then run go test ./internal/audit -update. It would be:\n%s",
-			path,
-			err,
-			got,
+			path, err, got,
 		)
 	}
 }
@@ -126,9 +124,7 @@ func TestManyVectorsAreAllRead(t *testing.T) {
 	}
 	x.Append(data...)
 	x.Delete(vectors...)
-	r := x.auditTable(
-		false,
-	)
+	r := x.auditTable(false)
 	if len(r.Findings) != 100 ||
 		!slices.Equal(failing(r.Findings), []string{"dv-cardinality"}) {
 		t.Fatalf("%d findings of %v", len(r.Findings), failing(r.Findings))

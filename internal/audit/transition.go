@@ -25,23 +25,15 @@ func (a *auditor) checkTransition(before, after *lake.Table, requested requests)
 	step := transition{at: at, from: before.NextRowID, to: after.NextRowID}
 	upgraded := before.FormatVersion < 3 && after.FormatVersion >= 3
 	if after.FormatVersion < before.FormatVersion {
-		at.report(
-			"version-monotonic",
-			"format-version",
-			fmt.Sprint("at least ", before.FormatVersion),
-			after.FormatVersion,
-		)
+		at.report("version-monotonic", "format-version", fmt.Sprint("at least ", before.FormatVersion),
+			after.FormatVersion)
 	}
 	if before.UUID != "" {
 		expect(at, "uuid-stable", "table-uuid", before.UUID, after.UUID)
 	}
 	if after.FormatVersion >= 2 && after.LastSequenceNumber < before.LastSequenceNumber {
-		at.report(
-			"sequence-monotonic",
-			"last-sequence-number",
-			fmt.Sprint("at least ", before.LastSequenceNumber),
-			after.LastSequenceNumber,
-		)
+		at.report("sequence-monotonic", "last-sequence-number", fmt.Sprint("at least ", before.LastSequenceNumber),
+			after.LastSequenceNumber)
 	}
 
 	sequence, counter := before.LastSequenceNumber, rowCounter{before.NextRowID, before.NextRowID}

@@ -26,11 +26,8 @@ func load(t *testing.T, change func(string) string) (*File, string, error) {
 	stored, err := os.ReadFile("testdata/v1.yaml")
 	err = errors.Join(
 		err,
-		os.WriteFile(
-			filepath.Join(dir, "ca.pem"),
-			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
-			0o600,
-		),
+		os.WriteFile(filepath.Join(dir, "ca.pem"),
+			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600),
 		os.WriteFile(filepath.Join(dir, "team.yaml"), []byte(change(string(stored))), 0o600),
 	)
 	if err != nil {
@@ -121,10 +118,7 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 		"engines: {a: {address: 'h:1'}}": "add the catalog and store sections",
 		"engines:\n  - a: {image: b}":    ":2: engines with a setup are keys",
 	} {
-		_, _, err := load(
-			t,
-			func(string) string { return text },
-		)
+		_, _, err := load(t, func(string) string { return text })
 		if err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("with %q, got %v, want %s", text, err, want)
@@ -134,9 +128,7 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 
 func TestExtraAuthorityFromTheEnvironmentIsChecked(t *testing.T) {
 	t.Setenv("ICETRIAL_EXTRA_CA", "testdata/v1.yaml")
-	_, err := Load(
-		"",
-	)
+	_, err := Load("")
 	if err == nil ||
 		!strings.Contains(err.Error(), "ICETRIAL_EXTRA_CA: testdata/v1.yaml holds no certificate") {
 		t.Errorf("got %v", err)

@@ -125,11 +125,8 @@ func (r *reader) url(n yamlfile.Node) string {
 		r.note(n.Errorf("expected a URL that starts with http:// or https://"))
 		return ""
 	}
-	r.require(
-		u.User == nil && u.RawQuery == "" && u.Fragment == "",
-		n,
-		"the URL must hold no user, password, query or fragment",
-	)
+	r.require(u.User == nil && u.RawQuery == "" && u.Fragment == "", n,
+		"the URL must hold no user, password, query or fragment")
 	return u.String()
 }
 
@@ -143,18 +140,10 @@ func (r *reader) pairs(n yamlfile.Node) map[string]string {
 	r.note(err)
 	pairs := map[string]string{}
 	for _, entry := range entries {
-		r.require(
-			entry.Name != "" && !strings.ContainsAny(entry.Name, "=\r\n\x00"),
-			entry.Key,
-			"a key must be one line without =; write key: value",
-		)
-		r.require(
-			!entry.Value.IsMap(),
-			entry.Value,
-			"%s holds more keys; write each in full, as %s.name: value",
-			entry.Name,
-			entry.Name,
-		)
+		r.require(entry.Name != "" && !strings.ContainsAny(entry.Name, "=\r\n\x00"), entry.Key,
+			"a key must be one line without =; write key: value")
+		r.require(!entry.Value.IsMap(), entry.Value, "%s holds more keys; write each in full, as %s.name: value",
+			entry.Name, entry.Name)
 		text, values := r.expand(entry.Value)
 		pairs[entry.Name] = text
 		r.secrets = append(r.secrets, secret.In(entry.Name, text)...)

@@ -53,11 +53,8 @@ func (r *reader) catalogAt(address yamlfile.Node, f map[string]yamlfile.Node) *C
 		c.Service, c.Region = r.text(signing["service"]), r.text(signing["region"])
 	case f["google"].Exists():
 		c.Google = true
-		r.require(
-			strings.HasPrefix(c.URL, "https:"),
-			f["google"],
-			"Google's credentials are sent only to an https:// url",
-		)
+		r.require(strings.HasPrefix(c.URL, "https:"), f["google"],
+			"Google's credentials are sent only to an https:// url")
 		if project := r.fields(f["google"], "project")["project"]; project.Exists() {
 			c.Headers["X-Goog-User-Project"] = r.text(project)
 		}

@@ -53,14 +53,8 @@ func TestHowACatalogIsSignedInTo(t *testing.T) {
 		s, err := ReadSource(root, dir)
 		got := fmt.Sprint(err)
 		if c := s.Catalog; err == nil {
-			got = fmt.Sprintf(
-				"sigv4 %s %s; google %v; upgrader %s; scratch %s",
-				c.Service,
-				c.Region,
-				c.Google,
-				s.OnlyUpgrader(),
-				c.Scratch,
-			)
+			got = fmt.Sprintf("sigv4 %s %s; google %v; upgrader %s; scratch %s",
+				c.Service, c.Region, c.Google, s.OnlyUpgrader(), c.Scratch)
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s: want %q, got %q", section, want, got)

@@ -25,28 +25,15 @@ func read(path string, file *File) error {
 	}
 	r := &reader{dir: dir}
 	f := r.fields(
-		root,
-		"format",
-		"runtime",
-		"engines-dir",
-		"engines",
-		"catalog",
-		"store",
-		"source",
-		"extra-ca",
-		"docker",
+		root, "format", "runtime", "engines-dir", "engines", "catalog", "store", "source", "extra-ca", "docker",
 	)
 	if err := f["format"].CheckFormat("config", 1); err != nil {
 		return err
 	}
 	file.Runtime = r.text(f["runtime"])
 	if file.Runtime != "" {
-		r.require(
-			slices.Contains(Runtimes, file.Runtime),
-			f["runtime"],
-			"%s",
-			yamlfile.Unknown("runtime", file.Runtime, Runtimes),
-		)
+		r.require(slices.Contains(Runtimes, file.Runtime), f["runtime"], "%s",
+			yamlfile.Unknown("runtime", file.Runtime, Runtimes))
 	}
 	for _, item := range f["engines-dir"].Items() {
 		file.EnginesDir = append(file.EnginesDir, r.path(item))
@@ -58,11 +45,8 @@ func read(path string, file *File) error {
 	r.docker(f["docker"], &file.Docker)
 	file.Store = r.store(f["store"])
 	file.Catalog = r.catalog(f["catalog"])
-	r.require(
-		file.Catalog == nil || file.Store != nil,
-		f["catalog"],
-		"a catalog of your own needs the store that holds its files: add a store section",
-	)
+	r.require(file.Catalog == nil || file.Store != nil, f["catalog"],
+		"a catalog of your own needs the store that holds its files: add a store section")
 	file.Engines = r.engines(f["engines"], file.Catalog != nil)
 	if f["source"].Exists() {
 		source := r.source(f["source"])
@@ -110,26 +94,16 @@ func (r *reader) store(n yamlfile.Node) *Store {
 		TLS:          r.tls(f["tls"], "ca"),
 	}
 	endpoint, _ := url.Parse(s.Endpoint)
-	r.require(
-		endpoint.Path == "",
-		f["endpoint"],
-		"the endpoint must have no path; the bucket and prefix have their own keys",
-	)
-	r.require(
-		s3utils.CheckValidBucketName(s.Bucket) == nil,
-		f["bucket"],
-		"%q is not a bucket's name; give it without s3:// or a path",
-		s.Bucket,
-	)
+	r.require(endpoint.Path == "", f["endpoint"],
+		"the endpoint must have no path; the bucket and prefix have their own keys")
+	r.require(s3utils.CheckValidBucketName(s.Bucket) == nil, f["bucket"],
+		"%q is not a bucket's name; give it without s3:// or a path", s.Bucket)
 	unclean := slices.ContainsFunc(
 		strings.Split(s.Prefix, "/"),
 		func(part string) bool { return part == "" || part == "." || part == ".." },
 	)
-	r.require(
-		s.Prefix == "" || !unclean,
-		f["prefix"],
-		"the prefix is a plain path inside the bucket, such as scratch/icetrial",
-	)
+	r.require(s.Prefix == "" || !unclean, f["prefix"],
+		"the prefix is a plain path inside the bucket, such as scratch/icetrial")
 	r.require(s.TLS == nil || endpoint.Scheme == "https", f["tls"], "tls needs an https:// endpoint")
 	return s
 }
@@ -148,11 +122,8 @@ func (r *reader) engines(n yamlfile.Node, catalogAttached bool) []Engine {
 	r.note(err)
 	for _, entry := range entries {
 		engine := r.engine(entry)
-		r.require(
-			engine.Address == "" || catalogAttached,
-			entry.Key,
-			"an engine that already runs uses its own catalog: add the catalog and store sections",
-		)
+		r.require(engine.Address == "" || catalogAttached, entry.Key,
+			"an engine that already runs uses its own catalog: add the catalog and store sections")
 		engines = append(engines, engine)
 	}
 	return engines
@@ -185,11 +156,8 @@ func (r *reader) engine(entry yamlfile.Entry) Engine {
 	}
 	host, port, _ := net.SplitHostPort(e.Address)
 	number, err := strconv.ParseUint(port, 10, 16)
-	r.require(
-		host != "" && !strings.ContainsAny(host, "/@ ") && err == nil && number > 0,
-		f["address"],
-		"expected HOST:PORT, without a scheme; for https, add tls: true",
-	)
+	r.require(host != "" && !strings.ContainsAny(host, "/@ ") && err == nil && number > 0, f["address"],
+		"expected HOST:PORT, without a scheme; for https, add tls: true")
 	r.require(e.Image == "", f["image"], "give either image or address, not both")
 	return e
 }

@@ -64,14 +64,8 @@ func (r *reader) typed(
 	kind := strings.ToLower(cmp.Or(r.text(f["type"]), guess(f)))
 	r.require(keys[kind] != nil, f["type"], "%s", yamlfile.Unknown(what+" type", kind, slices.Sorted(maps.Keys(keys))))
 	for _, key := range all {
-		r.require(
-			!f[key].Exists() || slices.Contains(keys[kind], key),
-			f[key],
-			"a %s of type %s takes no %s",
-			what,
-			kind,
-			key,
-		)
+		r.require(!f[key].Exists() || slices.Contains(keys[kind], key),
+			f[key], "a %s of type %s takes no %s", what, kind, key)
 	}
 	return kind, f
 }
@@ -109,17 +103,11 @@ func (r *reader) sourceCatalog(n yamlfile.Node, s *Source) {
 		}
 	case "hive":
 		c.URL = r.text(f["uri"])
-		r.require(
-			metastoreURI.MatchString(c.URL),
-			f["uri"],
-			"expected thrift://HOST:PORT, or several with commas between",
-		)
+		r.require(metastoreURI.MatchString(c.URL), f["uri"],
+			"expected thrift://HOST:PORT, or several with commas between")
 	case "sql":
-		r.require(
-			f["name"].Exists(),
-			n,
-			"a SQL catalog needs its name, as in the column catalog_name of iceberg_tables",
-		)
+		r.require(f["name"].Exists(), n,
+			"a SQL catalog needs its name, as in the column catalog_name of iceberg_tables")
 		c.URL, c.Name = r.database(f), r.text(f["name"])
 	}
 	c.Profile = r.text(f["profile"])
@@ -188,11 +176,8 @@ func (r *reader) sqliteFile(at yamlfile.Node, written string) string {
 }
 
 func (r *reader) moves(n yamlfile.Node) map[string]string {
-	r.require(
-		n.IsNull() || n.IsMap(),
-		n,
-		`expected each folder as the table names it and where it now lies, as "FROM": "TO"`,
-	)
+	r.require(n.IsNull() || n.IsMap(), n,
+		`expected each folder as the table names it and where it now lies, as "FROM": "TO"`)
 	entries, err := n.Entries()
 	r.note(err)
 	moves := map[string]string{}

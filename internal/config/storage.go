@@ -80,11 +80,8 @@ func (r *reader) storage(n yamlfile.Node) Storage {
 			RequesterPays: f["requester-pays"].Exists() && r.truth(f["requester-pays"]),
 		}
 		key, err := base64.StdEncoding.DecodeString(s.AWS.CustomerKey)
-		r.require(
-			!f["sse-c-key"].Exists() || err == nil && len(key) == 32,
-			f["sse-c-key"],
-			"expected 32 bytes in base64",
-		)
+		r.require(!f["sse-c-key"].Exists() || err == nil && len(key) == 32,
+			f["sse-c-key"], "expected 32 bytes in base64")
 		r.require((s.AWS.AccessKey == "") == (s.AWS.SecretKey == ""), n, "access-key and secret-key go together")
 		r.require(s.AWS.AccessKey == "" || s.AWS.Profile == "", n, "give either a profile or keys, not both")
 		parsed, _ := url.Parse(endpoint)

@@ -134,12 +134,8 @@ func TestAWaiverExpiresAndKeepsItsTable(t *testing.T) {
 func TestATableNamedByItsMetadataFileCannotBeToldUnchanged(t *testing.T) {
 	m := newMade()
 	m.Tables[0].Name = "s3://lake/t/metadata/7.metadata.json"
-	s, err := Stands(
-		m.Record,
-		&verdict.Verdict{Tables: []verdict.Table{{Explored: state.Set{{Name: vocab.OnV2}}}}},
-		time.Now(),
-		func() (*record.Record, error) { return m.Record, nil },
-	)
+	s, err := Stands(m.Record, &verdict.Verdict{Tables: []verdict.Table{{Explored: state.Set{{Name: vocab.OnV2}}}}},
+		time.Now(), func() (*record.Record, error) { return m.Record, nil })
 	if err != nil || s.Status() != results.StatusCannotSay {
 		t.Errorf("%+v, %v", s, err)
 	}
@@ -256,10 +252,7 @@ func TestARecordOfFormat3Opens(t *testing.T) {
 	if err := errors.Join(recordErr, err); err != nil {
 		t.Fatal(err)
 	}
-	if v, _ := Decide(
-		rec,
-		h,
-	); v.Verdict != verdict.Go || v.Tables[0].Moves != len(h.Cases) ||
+	if v, _ := Decide(rec, h); v.Verdict != verdict.Go || v.Tables[0].Moves != len(h.Cases) ||
 		!v.Tables[0].Explored.Has(state.DataFiles) {
 		t.Errorf("%+v", v)
 	}

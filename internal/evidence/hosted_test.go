@@ -197,11 +197,8 @@ func TestAHostedApprovalGoesStale(t *testing.T) {
 	} {
 		now := newHosted(t)
 		change(now)
-		reasons := staleness(
-			newHosted(t).Record,
-			&verdict.Verdict{Tables: []verdict.Table{{Explored: state.Set{{Name: vocab.OnV2}}}}},
-			now.Record,
-		)
+		reasons := staleness(newHosted(t).Record,
+			&verdict.Verdict{Tables: []verdict.Table{{Explored: state.Set{{Name: vocab.OnV2}}}}}, now.Record)
 		if len(reasons) != min(len(want), 1) ||
 			!strings.HasPrefix(strings.Join(reasons, ""), want) {
 			t.Errorf("want %q, got %q", want, reasons)

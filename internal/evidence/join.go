@@ -61,9 +61,7 @@ func join(parts []part) (*record.Record, *verdict.Verdict, error) {
 
 // Only returns a record and its verdict as they concern the tables that keep accepts.
 func Only(
-	whole *record.Record,
-	decided *verdict.Verdict,
-	keep func(table string) bool,
+	whole *record.Record, decided *verdict.Verdict, keep func(table string) bool,
 ) (*record.Record, *verdict.Verdict) {
 	rec, v := *whole, *decided
 	rec.Tables = slices.DeleteFunc(slices.Clone(rec.Tables), func(t *record.Facts) bool { return !keep(t.Name) })

@@ -101,9 +101,7 @@ func OpenParts(dir string) (*record.Record, error) {
 
 // deriveJoined is derive for parts. folder is what the runbook is to call the whole. pages may be nil.
 func deriveJoined(
-	dirs []string,
-	folder string,
-	pages Pages,
+	dirs []string, folder string, pages Pages,
 ) (*record.Record, *verdict.Verdict, map[string][]byte, error) {
 	var parts []part
 	for _, dir := range dirs {

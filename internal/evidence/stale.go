@@ -41,10 +41,7 @@ func (s Standing) Status() int {
 // Stands checks a verdict's waivers against the date. Unless today is nil, it also compares the rehearsed inventory
 // and tables with those that today returns.
 func Stands(
-	then *record.Record,
-	v *verdict.Verdict,
-	date time.Time,
-	today func() (*record.Record, error),
+	then *record.Record, v *verdict.Verdict, date time.Time, today func() (*record.Record, error),
 ) (s Standing, err error) {
 	for _, w := range v.Waivers {
 		if w.Expired(date) {
@@ -98,20 +95,14 @@ func staleness(then *record.Record, v *verdict.Verdict, now *record.Record) []st
 	differ := reasons.differ
 	differ("The consumers", consumerNames(then.Inventory), consumerNames(now.Inventory))
 	sameConsumers := len(reasons) == 0
-	differ(
-		"The tables",
-		slices.Sorted(slices.Values(then.TableNames())),
-		slices.Sorted(slices.Values(now.TableNames())),
-	)
+	differ("The tables", slices.Sorted(slices.Values(then.TableNames())),
+		slices.Sorted(slices.Values(now.TableNames())))
 	differ("The needs", then.Inventory.Needs, now.Inventory.Needs)
 	differ("The logged writes", then.Inventory.Logged.Writes(), now.Inventory.Logged.Writes())
 	differ("The conditions", conditionNames(then), conditionNames(now))
 	differ("The upgrader", one(then.Inventory.TeamUpgrader().Name), one(now.Inventory.TeamUpgrader().Name))
-	differ(
-		"The catalog",
-		one(then.Catalog.Name()+" at "+then.Catalog.Identity),
-		one(now.Catalog.Name()+" at "+now.Catalog.Identity),
-	)
+	differ("The catalog", one(then.Catalog.Name()+" at "+then.Catalog.Identity),
+		one(now.Catalog.Name()+" at "+now.Catalog.Identity))
 	for _, c := range now.Inventory.Everyone() {
 		i := slices.IndexFunc(
 			then.Inventory.Everyone(),
@@ -122,10 +113,7 @@ func staleness(then *record.Record, v *verdict.Verdict, now *record.Record) []st
 		}
 	}
 	for _, t := range now.Tables {
-		i := slices.IndexFunc(
-			then.Tables,
-			func(old *record.Facts) bool { return old.Name == t.Name },
-		)
+		i := slices.IndexFunc(then.Tables, func(old *record.Facts) bool { return old.Name == t.Name })
 		if i >= 0 &&
 			t.Unreachable == "" {
 			// Only a rehearsal shows what a job does, and one that has changed is named above.

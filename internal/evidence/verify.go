@@ -125,14 +125,8 @@ func (v *Verified) decideAgain(dir string, stored *verdict.Verdict, version stri
 		return differs(verdict.FileName)
 	}
 	summary, _ := os.ReadFile(filepath.Join(dir, SummaryFile))
-	title, _, _ := bytes.Cut(
-		summary,
-		[]byte("\n"),
-	)
-	if !bytes.HasSuffix(
-		title,
-		[]byte(": "+v.Verdict.Verdict.Label()),
-	) {
+	title, _, _ := bytes.Cut(summary, []byte("\n"))
+	if !bytes.HasSuffix(title, []byte(": "+v.Verdict.Verdict.Label())) {
 		return differs(SummaryFile)
 	}
 	v.SameVersion = v.Verdict.Icetrial == version

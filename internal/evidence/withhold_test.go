@@ -51,9 +51,7 @@ func TestWithholdingLeavesNoValueAndTheSameOutcomes(t *testing.T) {
 	}}
 	whole := judge.Run(h)
 	err := withhold(&record.Record{Tables: []*record.Facts{{}}}, h, nil)
-	stored, _ := json.Marshal(
-		h,
-	)
+	stored, _ := json.Marshal(h)
 	if err != nil || bytes.Contains(stored, []byte(secret)) {
 		t.Errorf("%v: %s", err, stored)
 	}

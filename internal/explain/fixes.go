@@ -160,11 +160,8 @@ func (p *planner) stop(c inventory.Consumer, operations []string) verdict.Fix {
 	everyone := p.Inventory.Everyone()
 	c = everyone[slices.IndexFunc(everyone, func(other inventory.Consumer) bool { return other.Name == c.Name })]
 	operations = lists.Without(c.Does, lists.Without(c.Does, operations))
-	do := fmt.Sprintf(
-		"Stop %s from running %s, for good. If it has to go on, leave the tables on v2.",
-		c.Name,
-		prose.List(operations),
-	)
+	do := fmt.Sprintf("Stop %s from running %s, for good. If it has to go on, leave the tables on v2.",
+		c.Name, prose.List(operations))
 	edits := In(c, verdict.Remove, "does", operations...)
 	if len(operations) == len(c.Does) && c.Name == p.Inventory.UpgradeBy {
 		return FixBy(c, do, nil) // the team must choose who upgrades instead

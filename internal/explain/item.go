@@ -144,11 +144,8 @@ func (t explained) remedies(item *verdict.Item) {
 		if !slices.ContainsFunc(moves, func(m verdict.Move) bool { return m.Consumer != c.Name }) {
 			add(
 				"",
-				FixBy(
-					c,
-					"Pause "+c.Name+" for the upgrade, and restart it.",
-					In(c, verdict.Set, "keeps-running", "false"),
-				),
+				FixBy(c, "Pause "+c.Name+" for the upgrade, and restart it.",
+					In(c, verdict.Set, "keeps-running", "false")),
 				true,
 			)
 		}

@@ -45,24 +45,13 @@ func (t explained) runbook(v *verdict.Table) []verdict.Step {
 		explained: t,
 		verify:    command("verify", folder, "--inventory", file, "--table", name),
 		audit: command(
-			"audit",
-			name,
-			"--config",
-			file,
-			"--state",
-			filepath.Clean(folder)+"-audit.json",
-			"--evidence",
-			folder,
+			"audit", name, "--config", file, "--state", filepath.Clean(folder)+"-audit.json", "--evidence", folder,
 		),
 		confirm: command("confirm", folder, "--inventory", file, "--table", name),
 	}
 	if v.Verdict != verdict.Go {
-		r.add(
-			verdict.Prepare,
-			"",
-			"Stop here: the verdict is %s. Do the summary's actions, and rehearse again.",
-			v.Verdict.Label(),
-		)
+		r.add(verdict.Prepare, "", "Stop here: the verdict is %s. Do the summary's actions, and rehearse again.",
+			v.Verdict.Label())
 	}
 	if t.Facts.Unreachable != "" {
 		return r.steps
@@ -88,11 +77,8 @@ func (t explained) runbook(v *verdict.Table) []verdict.Step {
 }
 
 func (r *runbook) checkApproval() {
-	r.add(
-		verdict.Prepare,
-		r.verify,
-		"On the day, check that the approval still holds. Go on only if this exits with 0.",
-	)
+	r.add(verdict.Prepare, r.verify,
+		"On the day, check that the approval still holds. Go on only if this exits with 0.")
 }
 
 func (r *runbook) onV3() {
@@ -118,12 +104,8 @@ func (r *runbook) prepare() {
 
 func (r *runbook) pause(streams []verdict.Step) {
 	if cleaners := r.cleaners(); len(cleaners) > 0 {
-		r.add(
-			verdict.Pause,
-			"",
-			"Turn snapshot expiry and orphan removal off in %s. They can close the way back.",
-			labels(cleaners),
-		)
+		r.add(verdict.Pause, "", "Turn snapshot expiry and orphan removal off in %s. They can close the way back.",
+			labels(cleaners))
 	}
 	r.add(verdict.Pause, "", "Pause these, and let their running commits finish: %s.", labels(r.paused(r.writers())))
 	r.steps = append(r.steps, streams...)
@@ -185,12 +167,8 @@ func (r *runbook) firstCommit() {
 	case byRemedy:
 		r.add(verdict.FirstCommit, "", why+"Check that this step has made a snapshot before you go on.")
 	case len(running) > 0:
-		r.add(
-			verdict.FirstCommit,
-			"",
-			why+"Keep the paused jobs back until one that keeps running has made it: %s.",
-			labels(running),
-		)
+		r.add(verdict.FirstCommit, "",
+			why+"Keep the paused jobs back until one that keeps running has made it: %s.", labels(running))
 	case len(safe) > 0:
 		r.add(verdict.FirstCommit, "", why+"Let one of these make it, alone: %s.", strings.Join(safe, "; "))
 	default:
@@ -215,11 +193,8 @@ func (r *runbook) resume(streams []verdict.Step) {
 		}
 	}
 	r.add(verdict.Confirm, r.confirm, "Check that all went as rehearsed. This seals its answer beside the evidence.")
-	r.add(
-		verdict.Confirm,
-		r.audit,
-		"Audit again after the first delete, update or merge, and from then on before each expiry.",
-	)
+	r.add(verdict.Confirm, r.audit,
+		"Audit again after the first delete, update or merge, and from then on before each expiry.")
 	if len(cleaners) > 0 {
 		r.add(verdict.Confirm, "", "Once you no longer want the way back, turn snapshot expiry and orphan removal on "+
 			"again in %s.", labels(cleaners))

@@ -18,12 +18,8 @@ import (
 func Check(name, kind string, found, newest int, decodeErr error) error {
 	switch {
 	case found > newest:
-		return fmt.Errorf(
-			"%s has format %d, and this icetrial reads up to %d; use a newer icetrial",
-			name,
-			found,
-			newest,
-		)
+		return fmt.Errorf("%s has format %d, and this icetrial reads up to %d; use a newer icetrial",
+			name, found, newest)
 	case decodeErr != nil:
 		return fmt.Errorf("%s is not %s: %w", name, kind, decodeErr)
 	case found < 1:

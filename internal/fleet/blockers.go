@@ -69,11 +69,8 @@ func blockersOf(team *rehearsal.Team, inv *inventory.Inventory, s *rehearsal.Sub
 	}
 	for _, b := range s.Broken {
 		if b.Severity == audit.Harm {
-			own(
-				"broken-rule",
-				b.Rule,
-				fmt.Sprintf("The table breaks the format rule %s, in %s.", b.Rule, prose.Count(b.Count, "place")),
-			)
+			own("broken-rule", b.Rule,
+				fmt.Sprintf("The table breaks the format rule %s, in %s.", b.Rule, prose.Count(b.Count, "place")))
 		}
 	}
 	for _, gap := range s.Gaps {
@@ -122,11 +119,8 @@ func changes(tables []Table) []Change {
 		all = append(all, *c)
 	}
 	slices.SortFunc(all, func(a, b Change) int {
-		return cmp.Or(
-			b.Unblocks-a.Unblocks,
-			b.Blocks-a.Blocks,
-			cmp.Compare(a.Reasons[0].String(), b.Reasons[0].String()),
-		)
+		return cmp.Or(b.Unblocks-a.Unblocks, b.Blocks-a.Blocks,
+			cmp.Compare(a.Reasons[0].String(), b.Reasons[0].String()))
 	})
 	return all
 }

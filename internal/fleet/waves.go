@@ -46,11 +46,7 @@ func (s *Survey) Waves() (waves [][]string) {
 
 // Wave returns the tables of one wave of the survey in dir. With no dir, it surveys the inventory's tables now.
 func Wave(
-	ctx context.Context,
-	status io.Writer,
-	n int,
-	dir, file string,
-	choice pipeline.ServiceChoice,
+	ctx context.Context, status io.Writer, n int, dir, file string, choice pipeline.ServiceChoice,
 ) (names []string, err error) {
 	var s *Survey
 	if dir == "" {

@@ -83,9 +83,7 @@ func typesWhere(pass func(table.Type) bool) []string {
 // String says how much of each sort was judged, and names the rest.
 func (c *Coverage) String() string {
 	all := map[string][]string{
-		anOperation: slices.Compact(
-			slices.Sorted(slices.Values(operations)),
-		),
+		anOperation:  slices.Compact(slices.Sorted(slices.Values(operations))),
 		aType:        values.Types,
 		aProperty:    properties,
 		aTransform:   slices.Sorted(maps.Keys(transforms)),

@@ -159,11 +159,7 @@ func (f *Fuzzer) countCells(d Draft, ran []results.Cell, counted int) (stop *res
 				f.Doubt,
 				fmt.Sprintf(
 					"%s's %s in history %d: %s %s",
-					cell.Engine,
-					cell.Operation,
-					f.Histories,
-					cell.Detail,
-					cell.Error,
+					cell.Engine, cell.Operation, f.Histories, cell.Detail, cell.Error,
 				),
 			)
 		}
@@ -198,17 +194,11 @@ func (f *Fuzzer) newFailures(d Draft, ran []results.Cell) []results.Cell {
 
 // shrinkAndReport reports what it has even if the time ends while it shrinks.
 func (f *Fuzzer) shrinkAndReport(
-	ctx context.Context,
-	cases *runner,
-	failure Failure,
-	report func(Failure) error,
+	ctx context.Context, cases *runner, failure Failure, report func(Failure) error,
 ) error {
 	failure, err := shrink(ctx, cases, failure)
 	failure.Draft.Name = fmt.Sprintf(
-		"%s-%s-%s",
-		failure.Draft.Name,
-		vocab.EngineName(failure.Cell.Engine),
-		failure.Cell.Outcome,
+		"%s-%s-%s", failure.Draft.Name, vocab.EngineName(failure.Cell.Engine), failure.Cell.Outcome,
 	)
 	failure.Draft.About = fmt.Sprintf("Found by fuzz --seed %d.", f.Seed)
 	if err != nil {

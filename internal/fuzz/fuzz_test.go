@@ -134,14 +134,8 @@ func search(t *testing.T, entries []known.Entry, engines ...*trialtest.Engine) F
 	var found Failure
 	stop := errors.New("stop")
 	for f.Histories < 60 {
-		err := f.Next(
-			t.Context(),
-			func(failure Failure) error { found = failure; return stop },
-		)
-		if errors.Is(
-			err,
-			stop,
-		) {
+		err := f.Next(t.Context(), func(failure Failure) error { found = failure; return stop })
+		if errors.Is(err, stop) {
 			return found
 		} else if err != nil {
 			t.Fatal(err)

@@ -86,9 +86,7 @@ func pairs(properties map[string]string) (all []string) {
 func (g *generator) followRunbook() {
 	for _, due := range g.runbook {
 		step, _ := g.step(string(due.Operation))
-		if step.Engine, step.ofRunbook = g.engine(
-			due.Engine,
-		), true; due.Operation != table.Insert &&
+		if step.Engine, step.ofRunbook = g.engine(due.Engine), true; due.Operation != table.Insert &&
 			due.Operation != table.Upgrade {
 			step.Arguments = strings.Join(pairs(due.Properties), ", ")
 		}

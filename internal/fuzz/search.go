@@ -36,10 +36,7 @@ type Search struct {
 // Run searches, writes a scenario file for each new failure, and runs those once more with their v2 controls.
 // It returns that run, or nil if it found nothing. An error means that the search cannot vouch for what it tried.
 func (s Search) Run(
-	ctx context.Context,
-	choice pipeline.ServiceChoice,
-	o pipeline.Options,
-	out, status io.Writer,
+	ctx context.Context, choice pipeline.ServiceChoice, o pipeline.Options, out, status io.Writer,
 ) (*pipeline.Judged, error) {
 	if s.Until != "" && !results.Outcome(s.Until).Fails() {
 		return nil, pipeline.BadInput(errors.New(yamlfile.Unknown("failing outcome", s.Until, results.Failing())))
@@ -76,12 +73,8 @@ func (s Search) Run(
 		s.Seed, f.Histories, prose.Count(f.Judged, "cell"), f.Inconclusive)
 	fmt.Fprint(out, f.Coverage.String())
 	for _, fault := range slices.Sorted(maps.Keys(f.SetAside)) {
-		fmt.Fprintf(
-			out,
-			"Set aside as the known fault %s, by its trigger: %s.\n",
-			fault,
-			prose.Count(f.SetAside[fault], "failure"),
-		)
+		fmt.Fprintf(out, "Set aside as the known fault %s, by its trigger: %s.\n", fault,
+			prose.Count(f.SetAside[fault], "failure"))
 	}
 	if err == nil && (f.Judged == 0 || f.Inconclusive > 0) {
 		err = errors.New(strings.TrimSpace("some steps were inconclusive. " + prose.Plain(f.Doubt)))

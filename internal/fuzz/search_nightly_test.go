@@ -43,13 +43,8 @@ func rediscover(b *testing.B, seed uint64, faults []string, limit time.Duration)
 	must(err)
 	entries, err := services.Known()
 	must(err)
-	rig, err := services.StartRig(
-		b.Context(),
-		io.Discard,
-		pipeline.Options{Jobs: 6, Timeout: 3 * time.Minute},
-		"",
-		entries,
-	)
+	rig, err := services.StartRig(b.Context(), io.Discard, pipeline.Options{Jobs: 6, Timeout: 3 * time.Minute},
+		"", entries)
 	must(err)
 	defer func() { must(rig.Close()) }()
 	if rig.Unfit != "" {
@@ -88,12 +83,7 @@ func rediscover(b *testing.B, seed uint64, faults []string, limit time.Duration)
 	if !errors.Is(err, context.DeadlineExceeded) {
 		must(err)
 	}
-	fmt.Printf(
-		"%d histories, %d inconclusive cells %s\nSet aside: %v\n",
-		f.Histories,
-		f.Inconclusive,
-		f.Doubt,
-		f.SetAside,
-	)
+	fmt.Printf("%d histories, %d inconclusive cells %s\nSet aside: %v\n",
+		f.Histories, f.Inconclusive, f.Doubt, f.SetAside)
 	return took
 }

@@ -114,10 +114,7 @@ func TestADbtProjectKeepsItsProfilesNamesAndNoConnection(t *testing.T) {
 	if got := strings.Join(j.Program.Command, " "); got != want || j.Catalog != "lake" || len(j.Program.Files) != 2 {
 		t.Errorf("%s in %s, with %v", got, j.Catalog, slices.Collect(maps.Keys(j.Program.Files)))
 	}
-	if _, err := LoadDBT(
-		Project{Project: "p", Target: "dev"},
-		s,
-	); err == nil ||
+	if _, err := LoadDBT(Project{Project: "p", Target: "dev"}, s); err == nil ||
 		!strings.Contains(err.Error(), "schema") {
 		t.Errorf("with no schema: %v", err)
 	}

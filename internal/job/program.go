@@ -56,11 +56,7 @@ func (j *Job) load(command, paths []string, s Setting) (err error) {
 	}
 	parts := []any{fmt.Sprintf("%q %q %q %q", p.Command, p.Env, p.Requirements, p.Image)}
 	for _, name := range slices.Sorted(maps.Keys(p.Files)) {
-		parts, j.MayExpire = append(
-			parts,
-			name,
-			hash(string(p.Files[name])),
-		), j.MayExpire ||
+		parts, j.MayExpire = append(parts, name, hash(string(p.Files[name]))), j.MayExpire ||
 			expiry.Match(p.Files[name])
 	}
 	j.Program, j.Catalog, j.SHA256 = p, s.catalog(), hash(parts...)
@@ -103,11 +99,8 @@ func (p *Program) read(root, as string, room *int64) error {
 		case left, err != nil, !info.Mode().IsRegular():
 			return nil
 		case info.Size() > *room:
-			return fmt.Errorf(
-				"%s: a job's files may take %d MiB in all; list only those that it reads",
-				file,
-				maxProgramMiB,
-			)
+			return fmt.Errorf("%s: a job's files may take %d MiB in all; list only those that it reads",
+				file, maxProgramMiB)
 		}
 		*room -= info.Size()
 		p.Files[path.Join(as, filepath.ToSlash(file[len(root):]))], err = os.ReadFile(file)

@@ -259,11 +259,8 @@ func read(e *history.Event, r *history.Read) Judgement {
 	}
 	count := answer(e, r, r.Count, func(a, b history.Witness) bool { return a.Count == b.Count })
 	if count.Outcome == results.Wrong {
-		count.Symptom, count.Detail = results.WrongCount, fmt.Sprintf(
-			"it counted %d rows, and the files hold %d",
-			r.Count.Witness.Count,
-			r.Files.Count,
-		)
+		count.Symptom, count.Detail = results.WrongCount, fmt.Sprintf("it counted %d rows, and the files hold %d",
+			r.Count.Witness.Count, r.Files.Count)
 	}
 	// A count that was never asked for, because the rows failed first, adds nothing.
 	asked := r.Count.Failure != nil || r.Count.Witness != nil || r.Rows.Failure == nil

@@ -174,13 +174,8 @@ func whyNot(cells []results.Cell, scenario string) string {
 	if furthest == nil {
 		return ""
 	}
-	return fmt.Sprintf(
-		" (step %d, %s by %s, is %s)",
-		furthest.Step,
-		furthest.Operation,
-		furthest.Engine,
-		joinText(string(furthest.Outcome), furthest.Detail),
-	)
+	return fmt.Sprintf(" (step %d, %s by %s, is %s)", furthest.Step, furthest.Operation, furthest.Engine,
+		joinText(string(furthest.Outcome), furthest.Detail))
 }
 
 func joinText(a, b string) string {

@@ -68,11 +68,8 @@ func effect(cell *results.Cell) string {
 	case results.RowsAdded:
 		return "added " + unexpected + " that should not be there"
 	case results.RowsChanged:
-		return fmt.Sprintf(
-			"gave %s in place of %s that should be there",
-			prose.Count(cell.UnexpectedCount, "wrong row"),
-			missing,
-		)
+		return fmt.Sprintf("gave %s in place of %s that should be there",
+			prose.Count(cell.UnexpectedCount, "wrong row"), missing)
 	case results.WrongCount:
 		return "gave a wrong count"
 	case results.Unreadable:

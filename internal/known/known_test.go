@@ -95,9 +95,7 @@ func TestLooseOrFaultyEntriesAreRefused(t *testing.T) {
 		{`"^Shy`, `"(Shy`, "missing closing"},
 		{"format: 1", "format: 2", "format 1 only"},
 	} {
-		_, err := load(
-			strings.Replace(format1, test[0], test[1], 1),
-		)
+		_, err := load(strings.Replace(format1, test[0], test[1], 1))
 		if err == nil ||
 			!strings.Contains(err.Error(), test[2]) {
 			t.Errorf("%q: %v", test[1], err)

@@ -30,11 +30,8 @@ var positionColumns = decode.Projection{
 		{ID: decode.PositionID, Name: "pos", Type: table.Type{Kind: table.Long}},
 	},
 	Missing: func(Field) (table.Value, error) {
-		return table.Value{}, fmt.Errorf(
-			"it lacks the field ids of file_path and pos, %d and %d",
-			decode.FilePathID,
-			decode.PositionID,
-		)
+		return table.Value{}, fmt.Errorf("it lacks the field ids of file_path and pos, %d and %d",
+			decode.FilePathID, decode.PositionID)
 	},
 }
 

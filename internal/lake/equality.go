@@ -113,10 +113,7 @@ func (r *Reader) keySet(ctx context.Context, f Tracked, g *equalityGroup) (*keyS
 }
 
 func (r *Reader) equalityKeys(
-	ctx context.Context,
-	f Tracked,
-	fields []Field,
-	view string,
+	ctx context.Context, f Tracked, fields []Field, view string,
 ) (map[string]struct{}, error) {
 	keys := decode.Projection{Fields: fields}
 	keys.Missing = func(field Field) (table.Value, error) {

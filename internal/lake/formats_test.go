@@ -114,12 +114,8 @@ func TestAnAvroTypeMayBeNamedFixed(t *testing.T) {
 	b.Partition("identity 2")
 	f := b.Parquet(b.ArrowFields()[:1], []string{`{"id":1}`}).In(big.NewRat(25, 2))
 	b.Commit(commit{Add: files{f}, EditSchema: func(s string) string {
-		return strings.Replace(
-			s,
-			`"decimal(9,2)"`,
-			strings.Replace(avroMoney, `"money","namespace":"of"`, `"fixed"`, 1),
-			1,
-		)
+		return strings.Replace(s, `"decimal(9,2)"`,
+			strings.Replace(avroMoney, `"money","namespace":"of"`, `"fixed"`, 1), 1)
 	}})
 	wantRows(t, b, "1 12.50")
 }
@@ -143,20 +139,15 @@ func TestAvroDataAndDeletes(t *testing.T) {
 	)
 	id := avroField(1, "renamed", `"int"`)
 	pairs := `{"type":"record","name":"kv","fields":[{"name":"key","type":"int","field-id":10},` + avroField(
-		11,
-		"value",
-		`"string"`,
+		11, "value", `"string"`,
 	) + `]}`
 	data := b.Avro([]string{
 		id,
 		avroField(2, "price", avroMoney),
 		avroField(3, "at", `{"type":"long","logicalType":"timestamp-micros"}`),
 		avroField(4, "day", `{"type":"int","logicalType":"date"}`),
-		avroField(
-			5,
-			"tags",
-			`{"type":"map","key-id":6,"value-id":7,"values":{"type":"array","element-id":8,"items":"double"}}`,
-		),
+		avroField(5, "tags",
+			`{"type":"map","key-id":6,"value-id":7,"values":{"type":"array","element-id":8,"items":"double"}}`),
 		avroField(9, "by_number", `{"type":"array","logicalType":"map","items":`+pairs+`}`),
 		avroField(12, "place", `{"type":"record","name":"r12","fields":[`+avroField(13, "city", `"string"`)+`]}`),
 	}, object{

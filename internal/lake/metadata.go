@@ -184,10 +184,7 @@ func parseMetadata(data []byte) (_ *Table, err error) {
 	switch {
 	case t.FormatVersion > MaxFormatVersion:
 		return nil, fmt.Errorf(
-			"%w: format version %d is newer than %d",
-			ErrRowsNotChecked,
-			t.FormatVersion,
-			MaxFormatVersion,
+			"%w: format version %d is newer than %d", ErrRowsNotChecked, t.FormatVersion, MaxFormatVersion,
 		)
 	case err != nil:
 		return nil, fmt.Errorf("not table metadata: %w", err)

@@ -66,12 +66,8 @@ func TestORCDataAndDeletes(t *testing.T) {
 		t.Fatal(err)
 	}
 	b.Delete(b.Opaque(positions, 4998).With("content", 1).With("file_format", "ORC"))
-	wantRows(
-		t,
-		b,
-		"4999 null null null null null",
-		`0 -12.50 2020-07-01T12:00:00.000005 0001-01-01 {"k":["0.1","NaN"]} ff`,
-	)
+	wantRows(t, b, "4999 null null null null null",
+		`0 -12.50 2020-07-01T12:00:00.000005 0001-01-01 {"k":["0.1","NaN"]} ff`)
 
 	// Whatever a file holds, a scan gives rows, blames the file, or says that it could not tell.
 	for _, mutant := range laketest.Mutations(stored, 40) {

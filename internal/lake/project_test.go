@@ -138,13 +138,8 @@ func TestSchemaEvolution(t *testing.T) {
 	reused["initial-default"], reused["write-default"] = "initial", "written"
 	b.SetSchema(fields[4], fields[0], fields[1], fields[2], reused)
 	b.Append(b.Data(`{"renamed":3}`))
-	wantRows(
-		t,
-		b,
-		`{"k":"5"} 1 0.10000000149011612 2024-02-29T00:00:00.000000 initial`,
-		"null 2 null null initial",
-		"null 3 null null null",
-	)
+	wantRows(t, b, `{"k":"5"} 1 0.10000000149011612 2024-02-29T00:00:00.000000 initial`,
+		"null 2 null null initial", "null 3 null null null")
 	if got := b.Load().Columns()[4].Default; got != table.Text("written") {
 		t.Fatalf("the column's default is %v", got)
 	}

@@ -86,9 +86,7 @@ func decodePuffin(f store.File) (*Puffin, int64, error) {
 	}
 	if flags&1 != 0 {
 		// A payload cut at the limit fails as JSON.
-		payload, err = io.ReadAll(
-			io.LimitReader(lz4.NewReader(bytes.NewReader(payload)), decode.MaxFooterBytes),
-		)
+		payload, err = io.ReadAll(io.LimitReader(lz4.NewReader(bytes.NewReader(payload)), decode.MaxFooterBytes))
 		if err != nil {
 			return nil, 0, fmt.Errorf("footer: %w", err)
 		}

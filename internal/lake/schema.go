@@ -81,11 +81,7 @@ func parseField(name string, id, required, typ any, depth int) (f Field, err err
 	case table.List:
 		f.Children = make([]Field, 1)
 		f.Children[0], err = parseField(
-			"element",
-			nested["element-id"],
-			nested["element-required"],
-			nested["element"],
-			depth+1,
+			"element", nested["element-id"], nested["element-required"], nested["element"], depth+1,
 		)
 	case table.Map:
 		key, keyErr := parseField("key", nested["key-id"], true, nested["key"], depth+1)

@@ -93,11 +93,8 @@ func TestAGatewaysNotFoundIsNoMissingFile(t *testing.T) {
 
 func TestAnIgnoredRangeIsNoDamagedFile(t *testing.T) {
 	b := readInRanges(t)
-	loaded, err := lake.Load(
-		t.Context(),
-		overS3(t, b, func(r *http.Request) bool { r.Header.Del("Range"); return false }),
-		b.MetadataLocation,
-	)
+	loaded, err := lake.Load(t.Context(),
+		overS3(t, b, func(r *http.Request) bool { r.Header.Del("Range"); return false }), b.MetadataLocation)
 	if err == nil {
 		_, err = scan(loaded, lake.ScanOptions{})
 	}
@@ -109,11 +106,8 @@ func TestAnIgnoredRangeIsNoDamagedFile(t *testing.T) {
 func TestS3NeverCachesExistence(t *testing.T) {
 	for _, kind := range []string{"list", "manifest", "data", "positions", "equality", "puffin"} {
 		b, paths := laketest.Sample(t)
-		loaded, err := lake.Load(
-			t.Context(),
-			overS3(t, b, func(*http.Request) bool { return false }),
-			b.MetadataLocation,
-		)
+		loaded, err := lake.Load(t.Context(), overS3(t, b, func(*http.Request) bool { return false }),
+			b.MetadataLocation)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -121,10 +115,7 @@ func TestS3NeverCachesExistence(t *testing.T) {
 			t.Fatalf("%q, %v", rows, err)
 		}
 		b.Store.Remove(paths[kind])
-		if _, err := scan(
-			loaded,
-			lake.ScanOptions{},
-		); !errors.Is(err, fs.ErrNotExist) ||
+		if _, err := scan(loaded, lake.ScanOptions{}); !errors.Is(err, fs.ErrNotExist) ||
 			!errors.Is(err, lake.ErrUnreadable) {
 			t.Errorf("without its %s file, the table gave %v", kind, err)
 		}
@@ -134,11 +125,8 @@ func TestS3NeverCachesExistence(t *testing.T) {
 func TestWithAStatCacheEachFileIsAskedForOnce(t *testing.T) {
 	b, paths := laketest.Sample(t)
 	var requests atomic.Int64
-	loaded, err := lake.Load(
-		t.Context(),
-		overS3(t, b, func(*http.Request) bool { return requests.Add(1) < 0 }),
-		b.MetadataLocation,
-	)
+	loaded, err := lake.Load(t.Context(), overS3(t, b, func(*http.Request) bool { return requests.Add(1) < 0 }),
+		b.MetadataLocation)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,11 +35,7 @@ func TestTransform(t *testing.T) {
 	} {
 		typ, _ := table.ParseType(c.typ)
 		value, err := typ.Parse(c.value)
-		got, ok := lake.Transform(
-			lake.SpecField{Transform: c.transform},
-			typ,
-			value,
-		)
+		got, ok := lake.Transform(lake.SpecField{Transform: c.transform}, typ, value)
 		if err != nil || !ok ||
 			got.String() != c.want {
 			t.Errorf("%s of %s %s is %v (%v, %v), want %s", c.transform, c.typ, c.value, got, ok, err, c.want)

@@ -36,16 +36,7 @@ func (g generator) where(schema []field) (where table.Predicate) {
 	for range pick(g, 0, 1, 1, 1, 1, 2, 2) {
 		c := table.Condition{Field: path(pick(g, schema...)), Values: []table.Value{g.number()}}
 		c.Is = pick(
-			g,
-			table.Eq,
-			table.Ne,
-			table.Lt,
-			table.Le,
-			table.Gt,
-			table.Ge,
-			table.In,
-			table.IsNull,
-			table.NotNull,
+			g, table.Eq, table.Ne, table.Lt, table.Le, table.Gt, table.Ge, table.In, table.IsNull, table.NotNull,
 		)
 		switch c.Is {
 		case table.In:

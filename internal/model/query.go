@@ -130,11 +130,8 @@ func MinMax(columns []table.Column, rows []table.Row) ([]table.Row, error) {
 			case value.IsNull():
 				continue
 			case column.Type.Has(table.Float, table.Double) && (value.String() == "NaN" || value.String() == "-0"):
-				return nil, fmt.Errorf(
-					"engines differ on how %s orders, so the extremes of %s cannot be judged",
-					value,
-					column.Name,
-				)
+				return nil, fmt.Errorf("engines differ on how %s orders, so the extremes of %s cannot be judged",
+					value, column.Name)
 			}
 			if least.IsNull() || compare(column.Type, value.String(), least.String()) < 0 {
 				least = value
@@ -159,12 +156,8 @@ func passes(value table.Value, c table.Condition) (bool, error) {
 		otherZero := table.Text(map[string]string{"0": "-0", "-0": "0"}[value.String()])
 		ordersNaN := value.String() == "NaN" && c.Is != table.Eq && c.Is != table.In
 		if slices.Contains(c.Values, otherZero) || ordersNaN {
-			return false, fmt.Errorf(
-				"engines differ on how %s compares, so %s cannot be judged with %s",
-				value,
-				c.Field,
-				c.Is,
-			)
+			return false, fmt.Errorf("engines differ on how %s compares, so %s cannot be judged with %s",
+				value, c.Field, c.Is)
 		}
 	}
 	switch c.Is {

@@ -26,10 +26,7 @@ func (t *Table) changeSchema(op table.Op) (*Table, error) {
 	if len(op.Within) > 0 {
 		var err error
 		if next.Columns, next.identity, err = next.changeWithin(
-			next.Columns,
-			next.identity,
-			op.Within,
-			op,
+			next.Columns, next.identity, op.Within, op,
 		); err != nil {
 			return nil, err
 		}

@@ -137,11 +137,8 @@ func (t *Table) directCatalog() (_ verdict.Observation, basis string) {
 		)
 	case kind == vocab.Hive && t.Catalog.Version != "" && major(t.Catalog.Version) != major(served.Version):
 		// Hive 4 lacks calls on which some clients rely.
-		return gap(
-			"The engines' clients were tried on %s, and the team's metastore is version %s.",
-			served.ID,
-			t.Catalog.Version,
-		)
+		return gap("The engines' clients were tried on %s, and the team's metastore is version %s.",
+			served.ID, t.Catalog.Version)
 	}
 	const warning = "The engines' clients were tried on %s, not on the team's own catalog, and with no two commits at once."
 	steps := prose.Count(t.Passed[inventory.Catalog], "step")

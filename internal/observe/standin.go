@@ -35,11 +35,8 @@ func (t *Table) asStandIn(o *verdict.Observation, m team.Move, cell *results.Cel
 		shows := func(run record.HostedRun) bool { return slices.Contains(run.Shows, o.Known) }
 		if i := slices.IndexFunc(u.Runs, shows); i >= 0 {
 			o.Basis = verdict.Supplied
-			o.Summary = fmt.Sprintf(
-				"Run %s, which was attached to %s, shows the same.",
-				u.Runs[i].ID,
-				u.consumer.Engine,
-			)
+			o.Summary = fmt.Sprintf("Run %s, which was attached to %s, shows the same.",
+				u.Runs[i].ID, u.consumer.Engine)
 			return
 		}
 		proofs = append(proofs, t.rulesOut(u, *o, m, cell))

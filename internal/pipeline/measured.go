@@ -41,11 +41,7 @@ func RecordVersions(r *results.Results, dir string) (files []string, err error) 
 		}
 		entries = slices.DeleteFunc(entries, func(e known.Entry) bool { return !e.ShowsOn(catalog) })
 		file := filepath.Join(folder.Origin, known.MeasuredFile)
-		err = os.WriteFile(
-			file,
-			measured.With(known.Measure(entries, r.Cells, engine.ID)).Encode(),
-			0o666,
-		)
+		err = os.WriteFile(file, measured.With(known.Measure(entries, r.Cells, engine.ID)).Encode(), 0o666)
 		if err != nil {
 			return files, err
 		}

@@ -46,11 +46,7 @@ type Rig struct {
 
 // StartRig starts the services for a run. Record or Close stops them.
 func (s *Services) StartRig(
-	ctx context.Context,
-	status io.Writer,
-	o Options,
-	logDir string,
-	entries []known.Entry,
+	ctx context.Context, status io.Writer, o Options, logDir string, entries []known.Entry,
 ) (*Rig, error) {
 	r := &Rig{began: time.Now(), status: status, options: s.Options}
 	if len(s.leftOut) > 0 {
@@ -186,10 +182,7 @@ func Describe(scenarios []*scenario.Scenario) (described []history.Scenario) {
 // Record has drive run cases into the recorder, and then closes the rig and the recorder.
 // An error means that the run was cut short, or could not be cleaned up.
 func (r *Rig) Record(
-	ctx context.Context,
-	recorder *history.Recorder,
-	salt string,
-	drive func(trial.Options, *progress.Board) error,
+	ctx context.Context, recorder *history.Recorder, salt string, drive func(trial.Options, *progress.Board) error,
 ) error {
 	options, board := r.Trial, progress.New(r.status)
 	options.Recorder, options.Salt = recorder, salt

@@ -199,10 +199,7 @@ type Running struct {
 
 // Start installs, starts and connects everything, and shows its progress on status. front may be nil.
 func (s *Services) Start(
-	ctx context.Context,
-	status io.Writer,
-	logDir string,
-	front func(stack.Catalog) http.Handler,
+	ctx context.Context, status io.Writer, logDir string, front func(stack.Catalog) http.Handler,
 ) (*Running, error) {
 	options, endProgress := s.showingProgress(status)
 	defer endProgress()

@@ -65,12 +65,7 @@ func TestProfilesCoverWhatTheyPromise(t *testing.T) {
 }
 
 func TestAPlanPastTheLimitIsRefused(t *testing.T) {
-	_, err := New(
-		withRoles(t, 8),
-		engines,
-		nil,
-		Full,
-	)
+	_, err := New(withRoles(t, 8), engines, nil, Full)
 	if err == nil ||
 		!strings.Contains(err.Error(), "100000 cases") {
 		t.Error(err)

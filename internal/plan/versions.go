@@ -11,10 +11,7 @@ import (
 
 // Versions plans a comparison of the engines with the given name, the oldest listed first, each with the next.
 func Versions(
-	scenarios []*scenario.Scenario,
-	engines []string,
-	pinned map[string][]string,
-	profile, name string,
+	scenarios []*scenario.Scenario, engines []string, pinned map[string][]string, profile, name string,
 ) (*Plan, error) {
 	versions := slices.DeleteFunc(slices.Clone(engines), func(id string) bool { return vocab.EngineName(id) != name })
 	if len(slices.Compact(slices.Sorted(slices.Values(versions)))) < max(len(versions), 2) {
@@ -38,10 +35,7 @@ func Versions(
 // fromTo plans two versions. A profile alone would give them different partners. Here each case with the old version
 // has a twin with the new one, and cases in which one version takes over from the other.
 func fromTo(
-	scenarios []*scenario.Scenario,
-	engines []string,
-	pinned map[string][]string,
-	profile, from, to string,
+	scenarios []*scenario.Scenario, engines []string, pinned map[string][]string, profile, from, to string,
 ) (*Plan, error) {
 	name := vocab.EngineName(from)
 	withoutNew := func(ids []string) []string {
@@ -55,10 +49,7 @@ func fromTo(
 		if slices.Contains(ids, from) != slices.Contains(ids, to) {
 			return nil, fmt.Errorf(
 				"role %s is limited to one version of %s, so the two cannot be compared; write --role %s=%s",
-				role,
-				name,
-				role,
-				name,
+				role, name, role, name,
 			)
 		}
 		oldPins[role] = withoutNew(ids)

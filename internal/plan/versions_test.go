@@ -41,11 +41,7 @@ func TestEachVersionsCaseHasItsTwins(t *testing.T) {
 		}
 	}
 	if _, err := plan.Versions(
-		library,
-		engines,
-		map[string][]string{"writer": {"e@new"}},
-		plan.Quick,
-		"e",
+		library, engines, map[string][]string{"writer": {"e@new"}}, plan.Quick, "e",
 	); err == nil {
 		t.Error("a role that is limited to one version was accepted")
 	}

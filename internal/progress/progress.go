@@ -122,10 +122,7 @@ func (b *Board) tick() bool {
 		b.draw()
 	case len(b.lines) > 0 && time.Since(b.printed) > silence:
 		shown := b.latest
-		open := slices.IndexFunc(
-			b.lines,
-			func(l line) bool { return l.took == 0 },
-		)
+		open := slices.IndexFunc(b.lines, func(l line) bool { return l.took == 0 })
 		if open >= 0 &&
 			b.lines[shown].took != 0 {
 			shown = open
@@ -156,13 +153,8 @@ func (b *Board) draw() {
 		case b.colour:
 			mark = "\x1b[32m✓\x1b[0m"
 		}
-		fmt.Fprintf(
-			&frame,
-			"%s %.*s\x1b[K\n",
-			mark,
-			max(0, width-3),
-			fmt.Sprintf("%-*s %5s  %s", nameWidth, l.name, seconds(took), l.text),
-		)
+		fmt.Fprintf(&frame, "%s %.*s\x1b[K\n", mark, max(0, width-3),
+			fmt.Sprintf("%-*s %5s  %s", nameWidth, l.name, seconds(took), l.text))
 	}
 	b.drawn = len(shown)
 	_, _ = io.WriteString(b.out, frame.String())

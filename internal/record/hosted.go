@@ -26,11 +26,8 @@ func (r *Record) ReadProbes() error {
 				return c.Errorf("%s is a probe of %s, and %s uses %s", dir, o.Engine, c.Name, c.Engine)
 			}
 			if !slices.ContainsFunc(r.Tables, func(f *Facts) bool { return f.Name == o.CopyOf }) {
-				return c.Errorf(
-					"%s is a probe for %s, which is not among the tables; plan it with --copy-of",
-					dir,
-					o.CopyOf,
-				)
+				return c.Errorf("%s is a probe for %s, which is not among the tables; plan it with --copy-of",
+					dir, o.CopyOf)
 			}
 			setup.Probes = append(setup.Probes, o)
 		}
@@ -64,11 +61,8 @@ func (r *Record) ReadRuns(entries []known.Entry) error {
 				return !e.Attached || e.Name != vocab.EngineName(standIn.Engine)
 			})
 			if len(attached) != 1 {
-				return c.Errorf(
-					"%s must be a run with one attached engine of the kind that stands in for %s",
-					dir,
-					c.Engine,
-				)
+				return c.Errorf("%s must be a run with one attached engine of the kind that stands in for %s",
+					dir, c.Engine)
 			}
 			measured := known.Measure(entries, judge.Run(h).Cells, attached[0].ID)
 			setup.Runs = append(
@@ -83,10 +77,7 @@ func (r *Record) ReadRuns(entries []known.Entry) error {
 
 // StandInFor returns the consumer that does a hosted one's work in the search.
 func (r *Record) StandInFor(hosted string) (inventory.Consumer, bool) {
-	i := slices.IndexFunc(
-		r.Inventory.Consumers,
-		func(c inventory.Consumer) bool { return c.StandsFor == hosted },
-	)
+	i := slices.IndexFunc(r.Inventory.Consumers, func(c inventory.Consumer) bool { return c.StandsFor == hosted })
 	if i >= 0 {
 		return r.Inventory.Consumers[i], true
 	}

@@ -208,13 +208,8 @@ func (b *bench) replayScenario(t *testing.T, e known.Entry) (_ []scenario.Step, 
 	}
 	if !slices.ContainsFunc(lists.Union([]string{suspect}, b.EngineIDs()...), shows) {
 		at := max(0, slices.IndexFunc(cells, func(c results.Cell) bool { return c.Outcome != results.OK }))
-		t.Fatalf(
-			"the fault did not show in its own scenario: %s is %s. %s %s",
-			cells[at].ID,
-			cells[at].Outcome,
-			cells[at].Detail,
-			cells[at].Rules,
-		)
+		t.Fatalf("the fault did not show in its own scenario: %s is %s. %s %s",
+			cells[at].ID, cells[at].Outcome, cells[at].Detail, cells[at].Rules)
 	}
 	for _, slot := range ran.Slots {
 		step := &s.Steps[slot.Step-1]

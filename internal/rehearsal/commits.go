@@ -24,9 +24,7 @@ func CommitsOf(engines []*service.Service, writers []audit.Writer) (all []invent
 		for _, s := range w.Commits {
 			c := inventory.Commits{Writer: w.String(), Operations: vocab.Names(ableToMake(s))}
 			c.Engines, c.Version = identify(engines, w, s)
-			if suffix := vendorSuffix.FindStringSubmatch(
-				w.Version + " " + w.Library,
-			); suffix != nil &&
+			if suffix := vendorSuffix.FindStringSubmatch(w.Version + " " + w.Library); suffix != nil &&
 				c.Version != "" {
 				c.Vendor = suffix[1]
 			}

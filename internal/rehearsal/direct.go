@@ -60,10 +60,7 @@ func (r *Rehearsal) searchDirect(ctx context.Context, s *Subject, options trial.
 // runDirect starts the engines again on the team's type of catalog, and records the short pass beside the rest.
 // It returns the catalog that served.
 func (p *Prepared) runDirect(
-	ctx context.Context,
-	first *pipeline.Rig,
-	o trial.Options,
-	logs string,
+	ctx context.Context, first *pipeline.Rig, o trial.Options, logs string,
 ) ([]history.Engine, error) {
 	due := slices.DeleteFunc(slices.Clone(p.Subjects), func(s *Subject) bool { return !s.searched || s.Finished })
 	services := *p.services

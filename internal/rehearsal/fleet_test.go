@@ -18,12 +18,7 @@ import (
 
 // stageMany gives the one table several names. Only crm.people has the faulty consumer, and sales.dead cannot be read.
 func stageMany(t *testing.T, names ...string) *staged {
-	team := teamOf(
-		t,
-		"deletion-vectors",
-		"etl good@1 read insert delete",
-		"cleanup suspect@1 delete",
-	)
+	team := teamOf(t, "deletion-vectors", "etl good@1 read insert delete", "cleanup suspect@1 delete")
 	team.Consumers[1].Tables = []string{"crm.*"}
 	s := stage(t, team)
 	s.suspect.Fault = trialtest.ReturnsDeletedRow
@@ -92,12 +87,7 @@ func TestShardsMergeToTheSameVerdicts(t *testing.T) {
 		must(t, err)
 	}
 	for want, given := range map[string][]string{"only shard 2/2": dirs[1:], "given twice": {dirs[1], dirs[1]}} {
-		_, err := evidence.Merge(
-			given,
-			t.TempDir(),
-			publish.Evidence,
-			nil,
-		)
+		_, err := evidence.Merge(given, t.TempDir(), publish.Evidence, nil)
 		if err == nil ||
 			!strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
@@ -120,14 +110,8 @@ func TestShardsMergeToTheSameVerdicts(t *testing.T) {
 func TestAFinishedTableKeepsItsVerdictWhenTheRestIsCutShort(t *testing.T) {
 	d := stageMany(t, "sales.a", "sales.b").rehearse()
 	d.history.Ended, d.record.Tables[1].Finished = false, false
-	v, _ := evidence.Decide(
-		d.record,
-		d.history,
-	)
-	if !slices.Equal(
-		answersOf(v),
-		[]verdict.Answer{verdict.Go, verdict.Incomplete},
-	) {
+	v, _ := evidence.Decide(d.record, d.history)
+	if !slices.Equal(answersOf(v), []verdict.Answer{verdict.Go, verdict.Incomplete}) {
 		t.Error(answersOf(v))
 	}
 }

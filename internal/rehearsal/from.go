@@ -38,11 +38,8 @@ func (p *Prepared) openFrom(status io.Writer) error {
 	}
 	then, v := verified.Record, verified.Verdict
 	if verified.Outdated || v.Icetrial != q.Version {
-		return fmt.Errorf(
-			"--from: %s was made by another version of icetrial, %s; rehearse without it",
-			q.From,
-			v.Icetrial,
-		)
+		return fmt.Errorf("--from: %s was made by another version of icetrial, %s; rehearse without it",
+			q.From, v.Icetrial)
 	}
 	if parts := evidence.Parts(q.From); len(parts) != 1 || parts[0] != q.From {
 		return fmt.Errorf(
@@ -68,12 +65,8 @@ func (p *Prepared) openFrom(status io.Writer) error {
 	}
 	copy(p.Consumers, asked)
 	p.presumeFaults()
-	_, _ = fmt.Fprintf(
-		status,
-		"The search runs again, but for what %s has. %s\n",
-		prose.Plain(q.From),
-		prose.Plain(strings.Join(changes, " ")),
-	)
+	_, _ = fmt.Fprintf(status, "The search runs again, but for what %s has. %s\n",
+		prose.Plain(q.From), prose.Plain(strings.Join(changes, " ")))
 	// With other settings for some engine, nothing counts.
 	for _, was := range then.Setups {
 		for _, is := range p.setups {

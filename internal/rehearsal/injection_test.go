@@ -240,12 +240,8 @@ func (s *staged) workAtRandom(random *rand.Rand) (failed string) {
 	ctx, subject := s.tb.Context(), s.survey()
 	options := s.world.Options(s.good, s.suspect)
 	options.Recorder, options.NoControl = history.Discard(), true
-	copied, err := subject.plan.Copy(
-		ctx,
-		memoryTarget{s.world.Store().(*store.Memory)},
-		options.Site.Location("again"),
-		options.Salt,
-	)
+	copied, err := subject.plan.Copy(ctx, memoryTarget{s.world.Store().(*store.Memory)},
+		options.Site.Location("again"), options.Salt)
 	must(s.tb, err)
 	sr, stop, err := s.newSearch(ctx, subject, s.on(subject), options, copied, record.Full)
 	must(s.tb, err)

@@ -144,9 +144,7 @@ func workOn(run *trial.Run, key string) []string {
 		work = lists.Union(work, table.Replace, table.Insert)
 	default:
 		for _, s := range trial.NewSnapshots(before, after) {
-			if could := ableToMake(
-				s,
-			); len(lists.Without(could, stated)) == len(could) &&
+			if could := ableToMake(s); len(lists.Without(could, stated)) == len(could) &&
 				len(could) < len(vocab.Writes) {
 				work = lists.Union(work, could[0])
 			}

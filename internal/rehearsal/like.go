@@ -16,10 +16,7 @@ import (
 // Like reads an inventory's engines and work, and the shapes of its tables, for the fuzzer to keep to.
 // It reads no rows, and returns the choice of services with the team's engines.
 func Like(
-	ctx context.Context,
-	status io.Writer,
-	file string,
-	choice pipeline.ServiceChoice,
+	ctx context.Context, status io.Writer, file string, choice pipeline.ServiceChoice,
 ) (*fuzz.Like, pipeline.ServiceChoice, error) {
 	inv, err := inventory.Load(file)
 	if err != nil {

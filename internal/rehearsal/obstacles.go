@@ -160,9 +160,7 @@ func (p *Prepared) Actions(ctx context.Context) []verdict.Action {
 
 // Survey audits each of the team's tables, and keeps none. It returns the actions for those that visit wants them for.
 func (t *Team) Survey(
-	ctx context.Context,
-	status io.Writer,
-	visit func(*Subject) (wanted bool),
+	ctx context.Context, status io.Writer, visit func(*Subject) (wanted bool),
 ) ([]verdict.Action, error) {
 	src, err := t.surveyor().list(ctx)
 	if err != nil {

@@ -41,11 +41,7 @@ func TestNoRandomHistoryContradictsAGo(t *testing.T) {
 			d.checkWitnesses(t)
 			t.Logf(
 				"%s in %d moves: %v, %v: %s",
-				d.Verdict.Verdict,
-				d.Tables[0].Moves,
-				inv.Needs,
-				d.Tables[0].Consumers,
-				d.Summary,
+				d.Verdict.Verdict, d.Tables[0].Moves, inv.Needs, d.Tables[0].Consumers, d.Summary,
 			)
 			if d.Verdict.Verdict == verdict.NoGo {
 				b.replayWitness(t, d, d.Tables[0].Items[0], build)

@@ -68,11 +68,7 @@ func (r *Rehearsal) Run(ctx context.Context, options trial.Options, target mirro
 }
 
 func (r *Rehearsal) runTable(
-	ctx context.Context,
-	s *Subject,
-	options trial.Options,
-	target mirror.Target,
-	folder string,
+	ctx context.Context, s *Subject, options trial.Options, target mirror.Target, folder string,
 ) error {
 	r.Progress(s.Name, "copying", false)
 	var copied, miniature *mirror.Copy

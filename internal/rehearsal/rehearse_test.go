@@ -25,12 +25,7 @@ import (
 )
 
 func deleter(tb testing.TB) *Team {
-	return teamOf(
-		tb,
-		"deletion-vectors",
-		"etl good@1 read insert",
-		"cleanup suspect@1 delete",
-	)
+	return teamOf(tb, "deletion-vectors", "etl good@1 read insert", "cleanup suspect@1 delete")
 }
 
 func (d decided) claim(id string) verdict.Claim {
@@ -241,9 +236,7 @@ func faultyLoader(t *testing.T, remedies ...string) *staged {
 const otherFirst = "remedy-other-engine-commits-first"
 
 func TestAMeasuredRemedyLiftsANoGoOnceItIsAdopted(t *testing.T) {
-	faultyLoader(
-		t,
-	).rehearse().
+	faultyLoader(t).rehearse().
 		expect(t, verdict.NoGo, "the loader job's insert damages the table's row ids", "{name: "+otherFirst+", by: etl}")
 
 	d := faultyLoader(t, otherFirst).rehearse()

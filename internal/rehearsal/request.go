@@ -84,10 +84,7 @@ func (p *Prepared) check() (err error) {
 			return err
 		}
 	}
-	err = errors.Join(
-		q.Check(),
-		source.CheckIsolation(options.Config, options.EngineConfigs(), p.Source),
-	)
+	err = errors.Join(q.Check(), source.CheckIsolation(options.Config, options.EngineConfigs(), p.Source))
 	if err != nil {
 		return err
 	}

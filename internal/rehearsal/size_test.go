@@ -34,11 +34,8 @@ func TestALargeTableGetsEachOperationAndItsCosts(t *testing.T) {
 	s.world.Edit(s.orders.Name, func(t *laketest.Table) { t.SetRef("january", "tag", 1001) })
 	s.write(table.Op{Kind: table.SetProperties})
 	d := rehearseLarge(s)
-	d.expect(
-		t,
-		verdict.Incomplete,
-		"sales.orders: Each operation was made only once, so most states were not searched.\n",
-	)
+	d.expect(t, verdict.Incomplete,
+		"sales.orders: Each operation was made only once, so most states were not searched.\n")
 	for _, id := range []string{"etl:delete", "etl:ref:january", "cdc:read-changelog"} {
 		if claim := d.claim(id); claim.Status != verdict.Shown || claim.Size != string(record.Full) {
 			t.Errorf("%s: %+v", id, claim)
@@ -66,16 +63,10 @@ func TestAReadThatTakesMoreMemoryOverVectorsGetsWorse(t *testing.T) {
 		return 300 << 20
 	}
 	d := rehearseLarge(s)
-	d.expect(
-		t,
-		verdict.Incomplete,
-		"gets-worse worse:peak-memory:suspect@1",
-		"300 to 300 MB on v2 and 900 to 900 MB on v3",
-	)
+	d.expect(t, verdict.Incomplete, "gets-worse worse:peak-memory:suspect@1",
+		"300 to 300 MB on v2 and 900 to 900 MB on v3")
 	want := [4]string{"suspect's read", "300 to 300 MB", "900 to 900 MB", "worse in peak memory"}
-	if rows := explain.Costs(
-		d.Tables[0].Costs,
-	); !slices.Contains(rows, want) ||
+	if rows := explain.Costs(d.Tables[0].Costs); !slices.Contains(rows, want) ||
 		strings.Contains(d.String(), "worse:peak-memory:good") {
 		t.Errorf("%q\n%s", rows, d)
 	}

@@ -40,11 +40,7 @@ func TestWritersAreKnownByTheirSignaturesAndVersions(t *testing.T) {
 		)
 	}
 	v, s := surveyOf(
-		t,
-		built,
-		"etl spark@4.1.2+1.12.0 insert",
-		"ml pyiceberg@0.12.0 insert",
-		"api iceberg-go@0.7.0 insert",
+		t, built, "etl spark@4.1.2+1.12.0 insert", "ml pyiceberg@0.12.0 insert", "api iceberg-go@0.7.0 insert",
 	)
 	if unlisted := v.inventory.Unlisted(s.Commits); len(unlisted) != 1 || unlisted[0].Writer != "spark 3.5.5" {
 		t.Errorf("unlisted: %v", unlisted)

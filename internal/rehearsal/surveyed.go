@@ -87,11 +87,8 @@ func (s *surveyed) each(ctx context.Context, status io.Writer, visit func(int, *
 			defer turn.Unlock()
 			done++
 			visit(i, subject)
-			board.Update(
-				"source",
-				fmt.Sprintf("audited %d of %s", done, prose.Count(len(s.matches), "table")),
-				done == len(s.matches),
-			)
+			board.Update("source", fmt.Sprintf("audited %d of %s", done, prose.Count(len(s.matches), "table")),
+				done == len(s.matches))
 			return ctx.Err()
 		})
 	}

@@ -146,11 +146,8 @@ func changeFacts(d *diff.Diff, c diff.Change) []Fact {
 	}
 	facts := []Fact{{"mix", MixWords(d, c.Mix)}, {"where", where}}
 	if c.Kind == diff.Changed && c.Before != nil && c.Before.Outcome.Fails() {
-		facts = append(
-			facts,
-			Fact{"before", judge.Summary(c.Before)},
-			Fact{"old error", prose.FirstLine(c.Before.Error, 300)},
-		)
+		facts = append(facts, Fact{"before", judge.Summary(c.Before)},
+			Fact{"old error", prose.FirstLine(c.Before.Error, 300)})
 	}
 	facts = append(facts, cellFacts(cell)...)
 	if c.Cause != nil {

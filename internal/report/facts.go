@@ -87,12 +87,8 @@ func StaleLines(r *results.Results) []string {
 	for _, stale := range r.Stale {
 		lines = append(
 			lines,
-			fmt.Sprintf(
-				"%s no longer shows the known fault %s in %s; update its known.yaml.",
-				stale.Engine,
-				stale.Known,
-				stale.Cell,
-			),
+			fmt.Sprintf("%s no longer shows the known fault %s in %s; update its known.yaml.",
+				stale.Engine, stale.Known, stale.Cell),
 		)
 	}
 	return lines
@@ -202,12 +198,8 @@ func Conclusion(r *results.Results) string {
 	default:
 		headline = "PASSED: nothing new"
 	}
-	text := fmt.Sprintf(
-		"%s. The run hit %s and %s.",
-		headline,
-		prose.Count(silent, "known silent fault"),
-		prose.Count(loud, "other known fault"),
-	)
+	text := fmt.Sprintf("%s. The run hit %s and %s.", headline, prose.Count(silent, "known silent fault"),
+		prose.Count(loud, "other known fault"))
 	if silent > 0 && r.Status == results.StatusOK && r.Run.Profile != results.RehearsalProfile {
 		text += " A pass does not mean that the upgrade is safe."
 	}

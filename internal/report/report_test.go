@@ -18,10 +18,7 @@ func TestJUnitFailsWhenTheRunDoes(t *testing.T) {
 		if err := JUnit(&text, r); err != nil || xml.Unmarshal(text.Bytes(), &all) != nil {
 			t.Fatalf("it is not XML (%v):\n%s", err, text.String())
 		}
-		n := strings.Count(
-			text.String(),
-			"<failure ",
-		)
+		n := strings.Count(text.String(), "<failure ")
 		if n != all.Failures ||
 			strings.Count(text.String(), "<testcase ") != all.Tests {
 			t.Errorf("the totals are off: %+v", all.junitCounts)
@@ -45,11 +42,8 @@ func TestJUnitFailsWhenTheRunDoes(t *testing.T) {
 func TestTheGridFollowsTheLastWriter(t *testing.T) {
 	r, _ := reporttest.Run(t)
 	grid := NewGrid(r)
-	got := fmt.Sprintf(
-		"%s %s",
-		grid.At("trino@483", "duckdb@1.5.5").Outcome,
-		grid.At("spark@4.1.2+1.12.0", "spark@4.1.2+1.12.0").Outcome,
-	)
+	got := fmt.Sprintf("%s %s", grid.At("trino@483", "duckdb@1.5.5").Outcome,
+		grid.At("spark@4.1.2+1.12.0", "spark@4.1.2+1.12.0").Outcome)
 	if got != "corrupt ok" {
 		t.Errorf("got %s", got)
 	}

@@ -183,10 +183,7 @@ func (r *Results) check(path string) error {
 		if r.Run.Profile != RehearsalProfile && r.understates(&cell) {
 			return fmt.Errorf(
 				"%s has status %d, though cell %q is %s; `icetrial report` judges the run's history again",
-				path,
-				r.Status,
-				cell.ID,
-				cell.Outcome,
+				path, r.Status, cell.ID, cell.Outcome,
 			)
 		}
 	}

@@ -36,9 +36,7 @@ func parse(t *testing.T, text string) *Scenario {
 }
 
 func TestValuesAreReadByTheirColumnsType(t *testing.T) {
-	got := fmt.Sprint(
-		parse(t, sample).Steps[1].Op.Rows,
-	)
+	got := fmt.Sprint(parse(t, sample).Steps[1].Op.Rows)
 	if got != `[["1","no"] ["2","1.10"] ["3",null] ["4","null"]]` {
 		t.Error(got)
 	}
@@ -61,10 +59,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s gives another scenario", name)
 		}
 	}
-	s := parse(
-		t,
-		strings.NewReplacer("sample", "試験", "city", "город", "earlier", "前").Replace(sample),
-	)
+	s := parse(t, strings.NewReplacer("sample", "試験", "city", "город", "earlier", "前").Replace(sample))
 	if s.Name != "試験" ||
 		s.Roles()[0] != "前" {
 		t.Errorf("%+v", s)
@@ -165,10 +160,7 @@ func TestBuiltInScenarios(t *testing.T) {
 	if chosen, err := Select(all, []string{All}); err != nil || len(chosen) != len(all) {
 		t.Errorf("all gave %d scenarios, %v", len(chosen), err)
 	}
-	if _, err := Select(
-		all,
-		[]string{"each-upgrade"},
-	); err == nil ||
+	if _, err := Select(all, []string{"each-upgrade"}); err == nil ||
 		!strings.Contains(err.Error(), `did you mean "each-upgrader"`) {
 		t.Error(err)
 	}

@@ -152,9 +152,7 @@ func combination(entry yamlfile.Entry, from []table.Column) table.Condition {
 
 func predicate(n node, from []table.Column) (where table.Predicate) {
 	for _, entry := range must(n.Entries()) {
-		is := table.Comparison(
-			entry.Name,
-		)
+		is := table.Comparison(entry.Name)
 		if (is == table.Or || is == table.Not) &&
 			table.Index(from, entry.Name) < 0 {
 			where = append(where, combination(entry, from))

@@ -25,13 +25,8 @@ func (s *Stack) AttachConfig(enginesDirs []string) []byte {
 	for _, dir := range enginesDirs {
 		line("  - %s", dir)
 	}
-	line(
-		"store:\n  endpoint: %s\n  region: %s\n  bucket: %s\n  version: %s",
-		s.Store.Endpoint,
-		s.Store.Region,
-		s.Store.Bucket,
-		s.Store.Version,
-	)
+	line("store:\n  endpoint: %s\n  region: %s\n  bucket: %s\n  version: %s",
+		s.Store.Endpoint, s.Store.Region, s.Store.Bucket, s.Store.Version)
 	line("  access-key: %s\n  secret-key: %s", s.Store.AccessKey, s.Store.SecretKey)
 	line("catalog:\n  url: %s\n  version: %s\n  token: %s", s.Catalog.URL, s.Catalog.Version, s.Catalog.token)
 	line("engines:")

@@ -84,14 +84,8 @@ func (d *diagnosis) machine(ctx context.Context) {
 	}
 	free, _ := folder.FreeBytes()
 	if missing && free < roomToInstall {
-		d.say(
-			Note,
-			"cache",
-			"%s has only %.1f GB free, and all the default services take about %d",
-			folder.Dir,
-			float64(free)/(1<<30),
-			roomToInstall>>30,
-		)
+		d.say(Note, "cache", "%s has only %.1f GB free, and all the default services take about %d",
+			folder.Dir, float64(free)/(1<<30), roomToInstall>>30)
 	} else {
 		d.say(Fine, "cache", "%s, with %.1f GB free", folder.Dir, float64(free)/(1<<30))
 	}

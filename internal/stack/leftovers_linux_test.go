@@ -34,12 +34,8 @@ func init() {
 func TestKilledHarnessLeavesNothing(t *testing.T) {
 	options := fakeOptions(t, serveFake(), byPage)
 	harness := exec.CommandContext(t.Context(), os.Args[0])
-	harness.Env = append(
-		os.Environ(),
-		"TEST_ROLE=harness",
-		"TEST_MOCK="+options.Config.Store.Endpoint,
-		"TEST_CACHE="+options.Cache,
-	)
+	harness.Env = append(os.Environ(), "TEST_ROLE=harness", "TEST_MOCK="+options.Config.Store.Endpoint,
+		"TEST_CACHE="+options.Cache)
 	output, err := harness.StdoutPipe()
 	check(t, err)
 	check(t, harness.Start())

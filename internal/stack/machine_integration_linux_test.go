@@ -67,14 +67,8 @@ func TestOrdinaryUserInstallsAndRepairsInAPathWithSpaces(t *testing.T) {
 		return output
 	}
 	start()
-	warm := start(
-		"HTTP_PROXY=http://127.0.0.1:1",
-		"HTTPS_PROXY=http://127.0.0.1:1",
-	)
-	if strings.Contains(
-		warm,
-		"installing",
-	) {
+	warm := start("HTTP_PROXY=http://127.0.0.1:1", "HTTPS_PROXY=http://127.0.0.1:1")
+	if strings.Contains(warm, "installing") {
 		t.Errorf("with no network, a second start says:\n%s", warm)
 	}
 	binaries, _ := filepath.Glob(filepath.Join(home, ".cache/icetrial/installs/*/env/bin/minio"))

@@ -69,12 +69,8 @@ func exercise(t *testing.T, runtime string) *Stack {
 	}
 	wantStatus(http.StatusUnauthorized, http.MethodGet, s.Catalog.URL+"/v1/namespaces", "")
 	wantStatus(http.StatusOK, http.MethodPost, s.FrontURL+"/v1/namespaces", `{"namespace":["n"]}`)
-	wantStatus(
-		http.StatusOK,
-		http.MethodPost,
-		s.FrontURL+"/v1/namespaces/n/tables",
-		`{"name":"t","schema":{"type":"struct","fields":[]}}`,
-	)
+	wantStatus(http.StatusOK, http.MethodPost, s.FrontURL+"/v1/namespaces/n/tables",
+		`{"name":"t","schema":{"type":"struct","fields":[]}}`)
 	for _, started := range s.services {
 		// Another of this host's own addresses, on which a service that binds them all would answer.
 		if conn, err := net.DialTimeout("tcp", fmt.Sprintf("127.0.0.2:%d", started.port), time.Second); err == nil {

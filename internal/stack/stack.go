@@ -188,11 +188,8 @@ const (
 
 func builtin(name string) Spec {
 	dir, _ := fs.Sub(recipes.Files, name)
-	loaded, err := service.Load(
-		dir,
-		"docker/"+name,
-		service.Vocabulary{Kits: map[string]fs.FS{"go": icetrial.AgentSource}},
-	)
+	loaded, err := service.Load(dir, "docker/"+name,
+		service.Vocabulary{Kits: map[string]fs.FS{"go": icetrial.AgentSource}})
 	if err != nil {
 		panic(err) // The directory is embedded, and a test loads it.
 	}

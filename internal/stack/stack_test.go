@@ -66,14 +66,8 @@ func TestServiceGetsTheContractAndNothingOfTheUsers(t *testing.T) {
 		t.Errorf("the settings are %q, want %q", got, want)
 	}
 	check(t, s.Close())
-	log := contentOf(
-		t,
-		filepath.Join(options.LogDir, "fake@1.log"),
-	)
-	if !strings.Contains(
-		log,
-		"my secrets are [redacted] [redacted]\n",
-	) {
+	log := contentOf(t, filepath.Join(options.LogDir, "fake@1.log"))
+	if !strings.Contains(log, "my secrets are [redacted] [redacted]\n") {
 		t.Errorf("the log is %q", log)
 	}
 	if left, _ := os.ReadDir(filepath.Join(options.Cache, "runs")); len(left) > 0 || state(env["pid"]) != "" {
@@ -91,13 +85,7 @@ func TestFrontSignsRequestsOnlyUnderItsSecretPath(t *testing.T) {
 			t.Errorf("the catalog saw %q, want %q", got, want)
 		}
 	}
-	status, _ := fetch(
-		t,
-		http.MethodGet,
-		s.FrontURL[:strings.LastIndex(s.FrontURL, "/")]+"/v1/config",
-		"",
-		"",
-	)
+	status, _ := fetch(t, http.MethodGet, s.FrontURL[:strings.LastIndex(s.FrontURL, "/")]+"/v1/config", "", "")
 	if status != http.StatusNotFound {
 		t.Errorf("without the path the status is %d", status)
 	}
@@ -132,20 +120,14 @@ func TestInterruptedStartStopsEverything(t *testing.T) {
 		_, err := Start(ctx, options)
 		result <- err
 	}()
-	stacktest.Eventually(
-		t,
-		"the service has a child",
-		func() bool { info, err := os.Stat(pidFile); return err == nil && info.Size() > 0 },
-	)
+	stacktest.Eventually(t, "the service has a child",
+		func() bool { info, err := os.Stat(pidFile); return err == nil && info.Size() > 0 })
 	cancel()
 	if err := <-result; !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	stacktest.Eventually(
-		t,
-		"the child has ended",
-		func() bool { return state(strings.TrimSpace(contentOf(t, pidFile))) == "" },
-	)
+	stacktest.Eventually(t, "the child has ended",
+		func() bool { return state(strings.TrimSpace(contentOf(t, pidFile))) == "" })
 }
 
 func TestRestartReplacesADeadOrFrozenEngine(t *testing.T) {
@@ -197,11 +179,8 @@ func TestPortThatIsTakenIsPassedOver(t *testing.T) {
 
 func TestPortThatIsTakenDuringTheStartIsGivenUp(t *testing.T) {
 	dir := t.TempDir()
-	options := fakeOptions(
-		t,
-		"cd '"+dir+`'; echo "$ICETRIAL_PORT" >>ports; until [ -e go ]; do sleep 0.02; done; `+serveFake(),
-		byPage,
-	)
+	options := fakeOptions(t,
+		"cd '"+dir+`'; echo "$ICETRIAL_PORT" >>ports; until [ -e go ]; do sleep 0.02; done; `+serveFake(), byPage)
 	squatter := &http.Server{Handler: http.NotFoundHandler()}
 	defer func() { _ = squatter.Close() }()
 	result := make(chan error)
@@ -237,9 +216,7 @@ func TestTwoStacksShareACacheAndNothingElse(t *testing.T) {
 		}
 	}
 	check(t, second.Close())
-	_, err := os.Stat(
-		a["ICETRIAL_WORK"],
-	)
+	_, err := os.Stat(a["ICETRIAL_WORK"])
 	if err != nil || !first.Engines[0].Alive() ||
 		a["ICETRIAL_PREFIX"] != b["ICETRIAL_PREFIX"] {
 		t.Errorf("the first stack was disturbed: %v", err)

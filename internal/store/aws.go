@@ -178,11 +178,8 @@ func (settings Settings) newS3(ctx context.Context) (*S3, error) {
 		s.region = a.Region
 	}
 	if s.endpoint == "" && s.credentials == nil && !a.Anonymous {
-		return nil, fmt.Errorf(
-			"%w S3: %s; for another store, give --s3-endpoint or its endpoint",
-			ErrNoStore,
-			noAWSCredentials,
-		)
+		return nil, fmt.Errorf("%w S3: %s; for another store, give --s3-endpoint or its endpoint",
+			ErrNoStore, noAWSCredentials)
 	}
 	return NewS3(S3Options{
 		Endpoint:      s.endpoint,

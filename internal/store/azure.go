@@ -162,9 +162,7 @@ func (a *azure) List(ctx context.Context, prefix string, visit func(Info) error)
 			return azureError(ctx, prefix, azureRead, err)
 		}
 		for _, item := range page.Segment.BlobItems {
-			err := visit(
-				azureInfo(root+*item.Name, item.Properties.ContentLength, item.Properties.ETag),
-			)
+			err := visit(azureInfo(root+*item.Name, item.Properties.ContentLength, item.Properties.ETag))
 			if err != nil {
 				return err
 			}

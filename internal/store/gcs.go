@@ -30,10 +30,7 @@ type GCS config.GCS
 type gcs struct{ objects *storage.ObjectsService }
 
 func (g GCS) newClient(
-	ctx context.Context,
-	transport http.RoundTripper,
-	secrets *secret.Set,
-	writes bool,
+	ctx context.Context, transport http.RoundTripper, secrets *secret.Set, writes bool,
 ) (*gcs, error) {
 	endpoint := cmp.Or(g.Endpoint, os.Getenv("STORAGE_EMULATOR_HOST"), "https://storage.googleapis.com")
 	if !strings.Contains(endpoint, "://") {

@@ -22,11 +22,8 @@ func TestLocal(t *testing.T) {
 	files := store.Local(store.NewRemote(store.Settings{}))
 	for _, scheme := range []string{"", "file:", "file://"} {
 		var listed []store.Info
-		err := files.List(
-			t.Context(),
-			scheme+dir+"/da",
-			func(info store.Info) error { listed = append(listed, info); return nil },
-		)
+		err := files.List(t.Context(), scheme+dir+"/da",
+			func(info store.Info) error { listed = append(listed, info); return nil })
 		info, statErr := files.Stat(t.Context(), scheme+dir+"/data/f")
 		if err != nil || statErr != nil || info.Size != 3 || !slices.Equal(listed, []store.Info{info}) {
 			t.Errorf("%q: listed %v (%v), and stat gave %v (%v)", scheme, listed, err, info, statErr)

@@ -30,9 +30,7 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func remote(
-	t *testing.T,
-	settings store.Settings,
-	answer func(http.ResponseWriter, *http.Request),
+	t *testing.T, settings store.Settings, answer func(http.ResponseWriter, *http.Request),
 ) (store.Store, *recorder) {
 	laketest.NoCloud(t)
 	r := &recorder{answer: answer}
@@ -89,15 +87,9 @@ func TestARefusalNamesThePermissionAndIsNoMissingFile(t *testing.T) {
 }
 
 func TestAzureCredentialsGoOnlyToAzuresHosts(t *testing.T) {
-	files, seen := remote(
-		t,
-		store.Settings{Azure: store.Azure{SASToken: "?sig=secret"}},
-		func(http.ResponseWriter, *http.Request) {},
-	)
-	_, err := files.Stat(
-		t.Context(),
-		"abfss://lake@team.dfs.example/f",
-	)
+	files, seen := remote(t, store.Settings{Azure: store.Azure{SASToken: "?sig=secret"}},
+		func(http.ResponseWriter, *http.Request) {})
+	_, err := files.Stat(t.Context(), "abfss://lake@team.dfs.example/f")
 	if !errors.Is(err, store.ErrNoStore) ||
 		seen.last != nil {
 		t.Fatalf("%v, %v", seen.last, err)

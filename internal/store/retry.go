@@ -33,11 +33,8 @@ type retrying struct {
 
 func (r retrying) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
-	pauses := backoff.NewExponentialBackOff(
-		backoff.WithInitialInterval(100*time.Millisecond),
-		backoff.WithMultiplier(2),
-		backoff.WithMaxElapsedTime(0),
-	)
+	pauses := backoff.NewExponentialBackOff(backoff.WithInitialInterval(100*time.Millisecond),
+		backoff.WithMultiplier(2), backoff.WithMaxElapsedTime(0))
 	rewinds := request.Body == nil || request.Body == http.NoBody || request.GetBody != nil
 	for try, attempt := 1, request; ; try++ {
 		response, err := r.next.RoundTrip(attempt)

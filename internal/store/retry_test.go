@@ -83,11 +83,8 @@ func TestEachCauseOfARefusalIsNamedAndItsSettingLiftsIt(t *testing.T) {
 		case path == "/lake/paid" && !pays:
 			refuse(http.StatusForbidden, "AccessDenied", "Access Denied")
 		case path == "/lake/encrypted" && !hasKey:
-			refuse(
-				http.StatusBadRequest,
-				"InvalidRequest",
-				"The object was stored using a form of Server Side Encryption.",
-			)
+			refuse(http.StatusBadRequest, "InvalidRequest",
+				"The object was stored using a form of Server Side Encryption.")
 		case path != "/lake/encrypted" && hasKey:
 			refuse(http.StatusBadRequest, "InvalidRequest", "The encryption parameters are not applicable.")
 		case strings.Contains(path, "/b/lake/") && r.Header.Get("X-Goog-User-Project") != "ours":
@@ -146,10 +143,7 @@ func TestATableBucketIsInItsCatalogsRegionAndHasNoListing(t *testing.T) {
 		abc(w, r)
 	})
 	t.Setenv("AWS_ENDPOINT_URL", "")
-	if _, err := files.Open(
-		t.Context(),
-		"s3://abc--table-s3/f",
-	); err != nil ||
+	if _, err := files.Open(t.Context(), "s3://abc--table-s3/f"); err != nil ||
 		seen.last.URL.Host != "abc--table-s3.s3.eu-west-1.amazonaws.com" {
 		t.Errorf("%v, at %s", err, seen.last.URL)
 	}

@@ -26,10 +26,7 @@ func (r *Runner) Case(ctx context.Context, c plan.Case) (*history.Case, error) {
 // conclude records a walk, with the control and the second try of each failure that wanted accepts.
 // A conflict gets a control too, since the two commits may both land on v2.
 func (r *Runner) conclude(
-	ctx context.Context,
-	c plan.Case,
-	main *walk,
-	wanted func(taken) bool,
+	ctx context.Context, c plan.Case, main *walk, wanted func(taken) bool,
 ) (*history.Case, error) {
 	record := &history.Case{Scenario: c.Scenario.Name, Roles: c.Roles, Replanned: c.Replanned}
 	failing, toRerun := map[place]bool{}, map[place]bool{}
@@ -163,11 +160,7 @@ func (w *walk) attach(other *walk, wanted map[place]bool, set func(*history.Slot
 
 // walk runs a scenario in a tree of shared states where it may, and otherwise on a table of its own.
 func (r *Runner) walk(
-	ctx context.Context,
-	s *scenario.Scenario,
-	roles vocab.Roles,
-	tree *memo,
-	only map[place]bool,
+	ctx context.Context, s *scenario.Scenario, roles vocab.Roles, tree *memo, only map[place]bool,
 ) *walk {
 	if r.NoShare || s.Cached || s.DeletesFiles() || s.Streams() {
 		tree = nil
@@ -195,11 +188,7 @@ func (w *walk) find(at place) int {
 }
 
 func (r *Runner) walkOnce(
-	ctx context.Context,
-	s *scenario.Scenario,
-	roles vocab.Roles,
-	tree *memo,
-	only map[place]bool,
+	ctx context.Context, s *scenario.Scenario, roles vocab.Roles, tree *memo, only map[place]bool,
 ) *walk {
 	w := &walk{Runner: r, roles: roles, only: only}
 	switch {

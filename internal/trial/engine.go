@@ -106,11 +106,7 @@ func (r *Runner) keepRequest(call *history.Call, request any) {
 // call sends one statement and classifies how it ended. When it returns, the
 // engine is no longer working on it, unless the engine is an attached one.
 func (r *Runner) call(
-	ctx context.Context,
-	e *engine,
-	table string,
-	limit time.Duration,
-	send func(context.Context) (string, error),
+	ctx context.Context, e *engine, table string, limit time.Duration, send func(context.Context) (string, error),
 ) history.Call {
 	generation, down := e.generation()
 	if down != nil {

@@ -137,11 +137,7 @@ func TestAFaultThatV2SharesSaysSo(t *testing.T) {
 
 func TestAControlThatFailsOtherwiseSaysSo(t *testing.T) {
 	r := run(t, &Engine{Fault: RefusesByVersion, OnV2: true}, survive)
-	got := cell(
-		t,
-		r,
-		"survive/writer=bad@1/5/bad@1",
-	)
+	got := cell(t, r, "survive/writer=bad@1/5/bad@1")
 	if got.Outcome != results.Refused || got.OnV2 != results.Refused ||
 		!got.V2Differs {
 		t.Errorf("%+v", got)
@@ -159,11 +155,7 @@ func TestUpgradesAndDowngrades(t *testing.T) {
 	if got := cell(t, r, "version/down=good@1,up=good@1/4/good@1"); got.Outcome != results.OK {
 		t.Errorf("a refused downgrade: %+v", got)
 	}
-	got := cell(
-		t,
-		r,
-		"version/down=bad@1,up=good@1/4/bad@1",
-	)
+	got := cell(t, r, "version/down=bad@1,up=good@1/4/bad@1")
 	if !got.Outcome.Fails() ||
 		got.Symptom != results.Accepted {
 		t.Errorf("an accepted downgrade: %+v", got)
@@ -226,14 +218,8 @@ func TestAStatementThatDiedWithAnotherIsTriedAlone(t *testing.T) {
 	options := New(t).Options(&Engine{Name: "a"})
 	options.Participants[0].Engine, options.NoRerun = &frail{Engine: options.Participants[0].Engine}, true
 	r := judge.Run(
-		Record(
-			t.Context(),
-			t,
-			options,
-			nil,
-			"name: killer"+head+"  - delete: {where: {id: 2}}\n",
-			"name: bystander"+head+"  - read: {}\n",
-		),
+		Record(t.Context(), t, options, nil, "name: killer"+head+"  - delete: {where: {id: 2}}\n",
+			"name: bystander"+head+"  - read: {}\n"),
 	)
 	for _, c := range r.Cells {
 		want := results.OK

@@ -208,11 +208,8 @@ func (j *jobRun) sendSQL(ctx context.Context, run *Run) error {
 	answers, err := scripter.Script(ctx, table.Table{Namespace: []string{proxy.JobSchema}, Parallel: true}, statements)
 	for i, rows := range answers {
 		if run.answers[i].rows = rows; len(rows) > harness.MaxAnswer {
-			return fmt.Errorf(
-				"%s gives over %d rows, which is more than is compared",
-				run.answers[i].name,
-				harness.MaxAnswer,
-			)
+			return fmt.Errorf("%s gives over %d rows, which is more than is compared",
+				run.answers[i].name, harness.MaxAnswer)
 		}
 	}
 	return err

@@ -195,20 +195,11 @@ func TestKnownFailures(t *testing.T) {
 		"stale":               {entry: entry, stale: 1, status: 1},
 		"intermittent":        {entry: intermittent},
 	} {
-		h := Record(
-			t.Context(),
-			t,
-			New(t).Options(&Engine{Name: "good"}, &Engine{Name: "bad", Fault: test.fault}),
-			[]known.Entry{test.entry},
-			survive,
-		)
+		h := Record(t.Context(), t, New(t).Options(&Engine{Name: "good"}, &Engine{Name: "bad", Fault: test.fault}),
+			[]known.Entry{test.entry}, survive)
 		h.Header.Run.Strict = test.strict
 		r := judge.Run(h)
-		got := cell(
-			t,
-			r,
-			"survive/writer=bad@1/5/bad@1",
-		)
+		got := cell(t, r, "survive/writer=bad@1/5/bad@1")
 		if got.Known != test.known || len(r.Stale) != test.stale ||
 			r.Status != test.status {
 			t.Errorf("%s: status %d, stale %v, cell %+v", name, r.Status, r.Stale, got)

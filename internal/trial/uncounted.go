@@ -17,12 +17,7 @@ import (
 
 // readShortcut asks for extremes or for a few rows, which an engine may answer from statistics or from part of a scan.
 func (r *Runner) readShortcut(
-	ctx context.Context,
-	s *state,
-	step scenario.Step,
-	e *engine,
-	t table.Table,
-	read *history.Read,
+	ctx context.Context, s *state, step scenario.Step, e *engine, t table.Table, read *history.Read,
 ) error {
 	x := remember(s.next, keyOf("expect", step), func() expectation { return r.expect(ctx, s, step) })
 	q := s.query(step)

@@ -250,9 +250,7 @@ func (w *walk) annotate(ctx context.Context, step scenario.Step) {
 		var err error
 		switch step.Operation {
 		case scenario.Configure:
-			next.model, err = next.model.Apply(
-				table.Op{Kind: table.SetProperties, Properties: step.Properties},
-			)
+			next.model, err = next.model.Apply(table.Op{Kind: table.SetProperties, Properties: step.Properties})
 			if err == nil {
 				next, err = w.fork(ctx, next, step.Properties)
 			}

@@ -26,13 +26,8 @@ func TestTheTableHoldsEachOperationOnce(t *testing.T) {
 }
 
 func TestTraits(t *testing.T) {
-	got := Names(
-		With(RowLevel | DeletesFiles),
-	)
-	if !slices.Equal(
-		got,
-		[]string{"delete", "update", "merge", "expire-snapshots", "remove-orphans"},
-	) {
+	got := Names(With(RowLevel | DeletesFiles))
+	if !slices.Equal(got, []string{"delete", "update", "merge", "expire-snapshots", "remove-orphans"}) {
 		t.Errorf("row-level or deleting files: %v", got)
 	}
 	if Is(Read, ^Trait(0)) || slices.Contains(Declarable, "upgrade") || !slices.Contains(Declarable, "rollback") {

@@ -116,12 +116,7 @@ func (j *Job) find(w http.ResponseWriter, r *http.Request, name []string, view, 
 }
 
 func (j *Job) serveEntry(
-	w http.ResponseWriter,
-	r *http.Request,
-	name []string,
-	kind string,
-	more []string,
-	body []byte,
+	w http.ResponseWriter, r *http.Request, name []string, kind string, more []string, body []byte,
 ) {
 	commits := r.Method == http.MethodPost && len(more) == 0
 	switch e := j.find(w, r, name, kind == "views", commits); {
@@ -214,10 +209,7 @@ func (j *Job) send(ctx context.Context, method, path string, body any) reply {
 	data, _ := json.Marshal(body) // a request with no body gets none
 	address := "/v1/namespaces/" + j.proxy.namespace + "/" + path
 	request, answered := httptest.NewRequestWithContext(
-		ctx,
-		method,
-		address,
-		bytes.NewReader(data),
+		ctx, method, address, bytes.NewReader(data),
 	), httptest.NewRecorder()
 	request.Header.Set("Content-Type", "application/json")
 	j.proxy.ServeHTTP(answered, request)

@@ -64,12 +64,8 @@ func New(upstream *url.URL, transport http.RoundTripper, warehouse, namespace st
 				route, _ := r.Context().Value(routeKey{}).(route)
 				p.outage(route.table, http.StatusBadGateway)
 			}
-			refuse(
-				w,
-				http.StatusBadGateway,
-				"ServiceFailureException",
-				"icetrial could not reach the catalog: "+err.Error(),
-			)
+			refuse(w, http.StatusBadGateway, "ServiceFailureException",
+				"icetrial could not reach the catalog: "+err.Error())
 		},
 	}
 	return p
@@ -119,12 +115,8 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 		body = route.readBody(body)
 		if route.namespace != p.namespace || route.drops {
-			refuse(
-				w,
-				http.StatusForbidden,
-				"ForbiddenException",
-				"icetrial lets engines change only the run's own namespace, and drop nothing",
-			)
+			refuse(w, http.StatusForbidden, "ForbiddenException",
+				"icetrial lets engines change only the run's own namespace, and drop nothing")
 			return
 		}
 	}

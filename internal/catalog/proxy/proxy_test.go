@@ -71,11 +71,7 @@ func (r *rig) send(method, path, body string) (int, string) {
 
 func TestConfigKeepsEnginesOnTheProxy(t *testing.T) {
 	r := start(t)
-	_, body := r.send(
-		"GET",
-		"/v1/config",
-		"",
-	)
+	_, body := r.send("GET", "/v1/config", "")
 	if body != `{"defaults":{},"overrides":{"prefix":"a/b"}}` ||
 		r.received[0] != "/api/v1/config?warehouse=house " {
 		t.Errorf("%s, after %q", body, r.received)
@@ -92,11 +88,7 @@ func TestEnginesChangeOnlyTheRunsNamespace(t *testing.T) {
 		{"DELETE", "/v1/namespaces/ours/tables/t?purgeRequested=true", ""},
 		{"POST", "/v1/transactions/commit", `{"table-changes":[{"identifier":{"namespace":["theirs"],"name":"t"}}]}`},
 	} {
-		status, _ := r.send(
-			request[0],
-			request[1],
-			request[2],
-		)
+		status, _ := r.send(request[0], request[1], request[2])
 		if status != http.StatusForbidden ||
 			len(r.received) > 0 {
 			t.Errorf("%q got %d, and the catalog %q", request, status, r.received)
@@ -143,11 +135,8 @@ func TestPresentationsAndOutagesGoByTable(t *testing.T) {
 	_, masked := r.send("GET", "/v1/namespaces/ours/tables/t", "")
 	_, plain := r.send("GET", "/v1/namespaces/ours/tables/u", "")
 	r.send("GET", "/v1/namespaces/ours/tables/down", "")
-	status, _ := r.send(
-		"POST",
-		"/v1/transactions/commit",
-		`{"table-changes":[{"identifier":{"namespace":["ours"],"name":"t"}}]}`,
-	)
+	status, _ := r.send("POST", "/v1/transactions/commit",
+		`{"table-changes":[{"identifier":{"namespace":["ours"],"name":"t"}}]}`)
 	if status != http.StatusOK {
 		t.Errorf("a reply with no body became %d", status)
 	}

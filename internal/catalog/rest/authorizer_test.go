@@ -104,9 +104,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 func post(t *testing.T, s *client, url, body string) int {
 	t.Helper()
 	response, err := (&http.Client{Transport: s.Transport}).Post(
-		url,
-		"text/plain",
-		io.NopCloser(strings.NewReader(body)),
+		url, "text/plain", io.NopCloser(strings.NewReader(body)),
 	)
 	if err != nil {
 		t.Fatal(err)

@@ -15,11 +15,8 @@ func Split(name string) ([]string, error) {
 	reader.Comma = '.'
 	parts, err := reader.Read()
 	if err != nil || len(parts) < 2 || slices.Contains(parts, "") {
-		return nil, fmt.Errorf(
-			"%w: write %q as NAMESPACE.TABLE, with double quotes around a part that has a dot",
-			ErrNoTable,
-			name,
-		)
+		return nil, fmt.Errorf("%w: write %q as NAMESPACE.TABLE, with double quotes around a part that has a dot",
+			ErrNoTable, name)
 	}
 	return parts, nil
 }

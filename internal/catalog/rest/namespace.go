@@ -30,13 +30,8 @@ func (n *Namespace) table(name string) string { return n.path + "/tables/" + esc
 // its warehouse's folders, and Horizon takes none, so a catalog that refuses is left to choose.
 func (n *Namespace) Create(ctx context.Context, location string) error {
 	create := func(properties map[string]string) error {
-		return n.catalog.call(
-			ctx,
-			http.MethodPost,
-			n.all,
-			map[string]any{"namespace": n.levels, "properties": properties},
-			nil,
-		)
+		return n.catalog.call(ctx, http.MethodPost, n.all,
+			map[string]any{"namespace": n.levels, "properties": properties}, nil)
 	}
 	err := create(map[string]string{"location": location})
 	if Declined(err) && create(map[string]string{}) == nil {
@@ -76,12 +71,8 @@ func (n *Namespace) list(ctx context.Context, address, what string) ([]string, e
 		var reply json.RawMessage
 		err := n.catalog.call(ctx, http.MethodGet, strings.TrimRight(address+query, "?&"), nil, &reply)
 		if notFound(err) {
-			return nil, fmt.Errorf(
-				"%w: the catalog at %s has no namespace %s",
-				ErrNoTable,
-				n.catalog.URL,
-				Join(n.levels),
-			)
+			return nil, fmt.Errorf("%w: the catalog at %s has no namespace %s",
+				ErrNoTable, n.catalog.URL, Join(n.levels))
 		} else if err != nil {
 			return nil, needing(err, "the right to list the "+what+" of "+cmp.Or(Join(n.levels), "the catalog"))
 		}
@@ -115,13 +106,8 @@ func (n *Namespace) CreateTable(ctx context.Context, table, location string, fie
 
 // Register makes a table of a metadata file.
 func (n *Namespace) Register(ctx context.Context, table, metadataLocation string) error {
-	return n.catalog.call(
-		ctx,
-		http.MethodPost,
-		n.path+"/register",
-		map[string]string{"name": table, "metadata-location": metadataLocation},
-		nil,
-	)
+	return n.catalog.call(ctx, http.MethodPost, n.path+"/register",
+		map[string]string{"name": table, "metadata-location": metadataLocation}, nil)
 }
 
 // Tag gives a snapshot a name.

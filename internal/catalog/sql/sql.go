@@ -94,10 +94,7 @@ func (c Catalog) Namespaces(ctx context.Context, parent []string) (names []strin
 			if err := rows.Scan(&namespace); err != nil {
 				return err
 			}
-			levels := strings.Split(
-				namespace,
-				".",
-			)
+			levels := strings.Split(namespace, ".")
 			if len(levels) > len(parent) &&
 				slices.Equal(levels[:len(parent)], parent) {
 				names = append(names, levels[len(parent)])

@@ -113,11 +113,8 @@ func vendsGoogleToken(f *Front, x *Exchange) {
 
 func needsDelegation(_ *Front, x *Exchange) {
 	if (x.Call == Load || x.Call == Create) && !x.asksForKeys() {
-		x.Refuse(
-			http.StatusBadRequest,
-			"BadRequestException",
-			"X-Iceberg-Access-Delegation must contain vended-credentials",
-		)
+		x.Refuse(http.StatusBadRequest, "BadRequestException",
+			"X-Iceberg-Access-Delegation must contain vended-credentials")
 	}
 }
 

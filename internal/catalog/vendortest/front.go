@@ -224,11 +224,8 @@ func (f *Front) serveCatalog(w http.ResponseWriter, r *http.Request) {
 	default:
 		f.note(r.Method, path)
 		f.forward(x)
-		f.play(
-			x,
-			func(b Behaviour) func(*Front, *Exchange) { return b.After },
-			func() bool { return x.Status == http.StatusOK },
-		)
+		f.play(x, func(b Behaviour) func(*Front, *Exchange) { return b.After },
+			func() bool { return x.Status == http.StatusOK })
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(x.Status)

@@ -126,11 +126,8 @@ var Vendors = []Vendor{
 			{
 				Says:   "Refuses a purge",
 				Source: measured,
-				Before: refusesDrop(
-					"true",
-					http.StatusBadRequest,
-					"PurgeRequested cannot be true for Glue iceberg tables.",
-				),
+				Before: refusesDrop("true", http.StatusBadRequest,
+					"PurgeRequested cannot be true for Glue iceberg tables."),
 			},
 			{
 				Says: "Lists tables of other formats, and answers their load with 404", Before: hasOtherFormats,
@@ -158,11 +155,8 @@ var Vendors = []Vendor{
 			{
 				Says:   "Drops a table only with a purge",
 				Source: measured,
-				Before: refusesDrop(
-					"false",
-					http.StatusBadRequest,
-					"S3 Tables only supports dropping tables with purge enabled.",
-				),
+				Before: refusesDrop("false", http.StatusBadRequest,
+					"S3 Tables only supports dropping tables with purge enabled."),
 			},
 		},
 	},

@@ -150,10 +150,7 @@ func TestEachLayoutGivesTheSameRecords(t *testing.T) {
 		"gzip":         zipped(lines), "gzip twice": zipped(zipped(lines)), "BOM": "\ufeff" + lines,
 		"UTF-16": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(lines)),
 	} {
-		if s := read(
-			t,
-			content,
-		); s.Uses != n || s.Unreadable > 0 ||
+		if s := read(t, content); s.Uses != n || s.Unreadable > 0 ||
 			s.requests[n-1].Place != `lake/t/data/}"{.parquet` {
 			t.Errorf("%s: %+v", name, s.Tally)
 		}

@@ -57,22 +57,15 @@ func (c *tableCheck) run(ctx context.Context) {
 	if err := c.checkAll(ctx); errors.Is(err, lake.ErrUnreadable) {
 		c.add("readable", Fails, "Some of the table's files are missing or broken; `icetrial audit` names them.")
 	} else if err != nil {
-		c.add(
-			"readable",
-			CannotTell,
-			"The table could not be read: %s.",
-			lake.HidePartitions(c.source.Redact(err.Error())),
-		)
+		c.add("readable", CannotTell, "The table could not be read: %s.",
+			lake.HidePartitions(c.source.Redact(err.Error())))
 	}
 }
 
 func (c *tableCheck) checkAll(ctx context.Context) (err error) {
 	if inventory.IsFile(c.Name) {
-		c.add(
-			"same-table",
-			CannotTell,
-			"It is one metadata file, which shows no later commit. Name the table through its catalog.",
-		)
+		c.add("same-table", CannotTell,
+			"It is one metadata file, which shows no later commit. Name the table through its catalog.")
 		return nil
 	}
 	if c.now, _, err = c.source.Load(ctx, c.Name); err != nil {
@@ -85,11 +78,8 @@ func (c *tableCheck) checkAll(ctx context.Context) (err error) {
 		return err
 	}
 	if c.before == nil {
-		c.add(
-			"history",
-			CannotTell,
-			"The metadata files from the time of the upgrade are gone, so nothing shows how it went.",
-		)
+		c.add("history", CannotTell,
+			"The metadata files from the time of the upgrade are gone, so nothing shows how it went.")
 		return nil
 	}
 	checked := audit.CheckedBy(c.before)
@@ -127,12 +117,8 @@ func (c *tableCheck) checkExplored(ctx context.Context) error {
 	writers, _ := rehearsal.PastWork(c.engines, c.audited.Profile.Writers)
 	features, err := state.Measure(ctx, c.now, writers)
 	if beyond := features.Beyond(c.approved.explored); len(beyond) > 0 {
-		c.add(
-			"searched",
-			CannotTell,
-			"The table now has %s, which the search did not reach. Rehearse it as it is.",
-			prose.List(beyond.Strings()),
-		)
+		c.add("searched", CannotTell, "The table now has %s, which the search did not reach. Rehearse it as it is.",
+			prose.List(beyond.Strings()))
 	} else if err == nil {
 		c.add("searched", Holds, "The table has no feature that the search did not reach.")
 	}
@@ -143,25 +129,15 @@ func (c *tableCheck) checkExplored(ctx context.Context) error {
 func (c *tableCheck) checkIdentity() bool {
 	switch {
 	case c.now.UUID == c.approved.uuid && c.now.FormatVersion < c.approved.formatVersion:
-		c.add(
-			"on-v3",
-			Fails,
-			"It was rehearsed on v%d, and is back on v%d.",
-			c.approved.formatVersion,
-			c.now.FormatVersion,
-		)
+		c.add("on-v3", Fails, "It was rehearsed on v%d, and is back on v%d.",
+			c.approved.formatVersion, c.now.FormatVersion)
 		return false
 	case c.now.FormatVersion < 3 && (c.approved.uuid == "" || c.now.UUID == c.approved.uuid):
 		c.add("on-v3", CannotTell, "It has not been upgraded yet: it is on v%d.", c.now.FormatVersion)
 		return false
 	case c.now.UUID != c.approved.uuid:
-		c.add(
-			"same-table",
-			Fails,
-			"It is not the table that was rehearsed: its uuid is %s, not %s.",
-			c.now.UUID,
-			cmp.Or(c.approved.uuid, "known"),
-		)
+		c.add("same-table", Fails, "It is not the table that was rehearsed: its uuid is %s, not %s.",
+			c.now.UUID, cmp.Or(c.approved.uuid, "known"))
 		return false
 	}
 	c.add("same-table", Holds, "It is the table that was rehearsed, and is on v%d.", c.now.FormatVersion)
@@ -169,11 +145,8 @@ func (c *tableCheck) checkIdentity() bool {
 	case c.approved.verdict != verdict.Go:
 		c.add("approved", Fails, "It is on v3, although its verdict was %s.", c.approved.verdict.Label())
 	case c.approved.withoutClaims:
-		c.add(
-			"approved",
-			CannotTell,
-			"Its GO is from evidence without claims, which could give GO for what it had not tested.",
-		)
+		c.add("approved", CannotTell,
+			"Its GO is from evidence without claims, which could give GO for what it had not tested.")
 	default:
 		c.add("approved", Holds, "Its verdict was GO.")
 	}
@@ -207,11 +180,8 @@ func (c *tableCheck) checkRows(ctx context.Context) error {
 	is, isErr := c.after.Digest(ctx, lake.ScanOptions{})
 	switch err := errors.Join(wasErr, isErr); {
 	case cannotRead(err):
-		c.add(
-			id,
-			CannotTell,
-			"The upgrade's commit changed more than the version, and its files can no longer be read.",
-		)
+		c.add(id, CannotTell,
+			"The upgrade's commit changed more than the version, and its files can no longer be read.")
 	case err != nil:
 		return err
 	case was == is:
@@ -241,11 +211,8 @@ func (c *tableCheck) checkCommits(ctx context.Context) {
 	case len(rowIDs) > 0:
 		c.add("row-ids", Fails, "The row ids are not sound: the commits break %s.", listOnce(rowIDs))
 	case c.audited.Profile.FilesWithoutRowIDs > 0:
-		c.add(
-			"row-ids",
-			CannotTell,
-			"No commit has given the rows of main their ids yet. Confirm again after the first.",
-		)
+		c.add("row-ids", CannotTell,
+			"No commit has given the rows of main their ids yet. Confirm again after the first.")
 	case gap != "":
 		c.add("row-ids", CannotTell, "%s", gap)
 	default:
@@ -257,12 +224,8 @@ func (c *tableCheck) checkCommits(ctx context.Context) {
 	case gap != "":
 		c.add("commits", CannotTell, "%s", gap)
 	default:
-		c.add(
-			"commits",
-			Holds,
-			"The audit found no harm in the %s since, data included.",
-			prose.Count(len(c.commits), "commit"),
-		)
+		c.add("commits", Holds, "The audit found no harm in the %s since, data included.",
+			prose.Count(len(c.commits), "commit"))
 	}
 }
 

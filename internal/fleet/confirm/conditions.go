@@ -107,13 +107,8 @@ func (c *tableCheck) checkRewrite(ctx context.Context, id string, condition verd
 	case left == 0 && made == 0:
 		c.add(id, Holds, "No position delete was left for %s to rewrite.", condition.Consumer)
 	case left == 0:
-		c.add(
-			id,
-			Holds,
-			"The %s of %s came next, and left no position delete.",
-			condition.Operation,
-			condition.Consumer,
-		)
+		c.add(id, Holds, "The %s of %s came next, and left no position delete.",
+			condition.Operation, condition.Consumer)
 	case made == 0:
 		c.checkNextCommit(id, condition)
 	default:

@@ -236,9 +236,7 @@ func TestConfirm(t *testing.T) {
 				t.Errorf("want %s of %s, got %+v", c.want, c.check, got)
 			}
 			stored, _, err := Verify(d.request.Out, nil)
-			_, sealErr := evidence.Check(
-				d.request.Evidence,
-			)
+			_, sealErr := evidence.Check(d.request.Evidence)
 			if err != nil || sealErr != nil ||
 				stored.Answer != c.want {
 				t.Errorf("%v, %v, %+v", err, sealErr, stored)
@@ -250,10 +248,7 @@ func TestConfirm(t *testing.T) {
 func TestTheRecordStaysOutOfTheEvidence(t *testing.T) {
 	d := newDay(t)
 	d.request.Out = filepath.Join(d.request.Evidence, "confirmed")
-	_, err := d.request.Do(
-		t.Context(),
-		d.approved,
-	)
+	_, err := d.request.Do(t.Context(), d.approved)
 	if err == nil ||
 		!strings.Contains(err.Error(), "outside the evidence") {
 		t.Error(err)
@@ -261,10 +256,7 @@ func TestTheRecordStaysOutOfTheEvidence(t *testing.T) {
 }
 
 func TestAStoredConfirmationStillOpens(t *testing.T) {
-	c, _, err := Verify(
-		"testdata/confirmation-1",
-		nil,
-	)
+	c, _, err := Verify("testdata/confirmation-1", nil)
 	if err != nil || c.Answer != Holds ||
 		len(c.Tables[0].Checks) == 0 {
 		t.Errorf("%+v, %v", c, err)

@@ -13,12 +13,8 @@ import (
 
 func (c *tableCheck) checkPause(ctx context.Context, id string) error {
 	if i := slices.IndexFunc(c.commits, func(s *lake.Snapshot) bool { return !s.FirstRowID.Set }); i >= 0 {
-		c.add(
-			id,
-			Fails,
-			"Snapshot %d was written as on v2 after the upgrade, so its job was not restarted.",
-			c.commits[i].ID,
-		)
+		c.add(id, Fails, "Snapshot %d was written as on v2 after the upgrade, so its job was not restarted.",
+			c.commits[i].ID)
 		return nil
 	}
 	if c.before.FormatVersion < 3 {

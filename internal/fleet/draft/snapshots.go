@@ -41,9 +41,7 @@ func (d *drafter) addCommits(s *rehearsal.Subject) {
 				table:   s.Name, likely: likely(snapshot), streams: streams(snapshot),
 			}
 			run := cmp.Or(
-				snapshot.Summary["trino_query_id"],
-				snapshot.Summary["app-id"],
-				snapshot.Summary["spark.app.id"],
+				snapshot.Summary["trino_query_id"], snapshot.Summary["app-id"], snapshot.Summary["spark.app.id"],
 			)
 			// Only the start of an id tells a platform.
 			kind := c.Engine() + " " + strings.TrimRight(run, "0123456789_")

@@ -78,10 +78,7 @@ func (d Damage) Lines() []string {
 	if c := d.Commit; c != nil {
 		who = fmt.Sprintf(
 			"Made by %s, in the %s of %s, snapshot %d.",
-			cmp.Or(
-				c.Engine,
-				"an unnamed writer",
-			),
+			cmp.Or(c.Engine, "an unnamed writer"),
 			cmp.Or(c.Operation, "commit"),
 			c.Time.Format(time.RFC3339),
 			c.Snapshot,

@@ -149,10 +149,7 @@ func (r *returned) live(ctx context.Context, t *lake.Table, head int64, guilty *
 }
 
 func (r *returned) lookIn(
-	ctx context.Context,
-	reader *lake.Reader,
-	s *lake.Snapshot,
-	guilty *Commit,
+	ctx context.Context, reader *lake.Reader, s *lake.Snapshot, guilty *Commit,
 ) (sighting, error) {
 	byPlace, byID := map[location]int{}, map[int64]int{}
 	for i, row := range r.Rows {

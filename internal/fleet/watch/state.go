@@ -127,10 +127,7 @@ func (m *memory) advance(t *lake.Table, r audit.Result) {
 	}
 	m.Unread, m.Excused = append(
 		slices.DeleteFunc(m.Unread, expired),
-		r.Unread...), slices.DeleteFunc(
-		m.Excused,
-		expired,
-	)
+		r.Unread...), slices.DeleteFunc(m.Excused, expired)
 	m.Checked, m.FormatVersion = audit.CheckedBy(t), t.FormatVersion
 }
 

@@ -81,11 +81,8 @@ func (w *watcher) warnOfTable(name string, m *memory, t *lake.Table) {
 			lostParent := hasParent(&s) && t.Snapshot(s.ParentID.Value) == nil
 			return was < 3 && s.FirstRowID.Set && lostParent
 		}) {
-			m.warn(
-				Unchecked,
-				"upgrade",
-				"History from after the upgrade expired before the first audit with this state.",
-			)
+			m.warn(Unchecked, "upgrade",
+				"History from after the upgrade expired before the first audit with this state.")
 		}
 	}
 	switch {
@@ -119,18 +116,12 @@ func (m *memory) warnOfHistory(t *lake.Table, r audit.Result) {
 	}
 	const advice = " Audit more often, or keep the history longer."
 	if slices.ContainsFunc(m.Unread, func(id int64) bool { return t.Snapshot(id) == nil }) {
-		m.warn(
-			Unchecked,
-			"data",
-			"Commits expired before their data was read, so damage that they did may no longer show.",
-		)
+		m.warn(Unchecked, "data",
+			"Commits expired before their data was read, so damage that they did may no longer show.")
 	}
 	if r.SchemaUnchecked {
-		m.warn(
-			Unchecked,
-			"schema",
-			"The schema changed in metadata files that are gone, so old rows may have changed unseen."+advice,
-		)
+		m.warn(Unchecked, "schema",
+			"The schema changed in metadata files that are gone, so old rows may have changed unseen."+advice)
 	}
 	seen, unread := setOf(m.Snapshots), setOf(m.Unread)
 	// Numbers can be skipped, so only a parent that nobody has seen proves that commits came and went.

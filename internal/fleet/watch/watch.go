@@ -295,12 +295,8 @@ func (w *watcher) load(ctx context.Context, result *Table, m *memory) error {
 	}
 	if old := m.UUID; m.Metadata != "" && old != t.UUID {
 		*m = memory{UUID: t.UUID}
-		m.warn(
-			Replaced,
-			old,
-			"Another table now has this name. What was known of the earlier one, %s, is dropped.",
-			old,
-		)
+		m.warn(Replaced, old, "Another table now has this name. What was known of the earlier one, %s, is dropped.",
+			old)
 	}
 	m.UUID = t.UUID
 	return w.check(ctx, result, m, t)

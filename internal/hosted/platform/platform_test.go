@@ -73,9 +73,7 @@ func TestTraitsComeFromTheRealTable(t *testing.T) {
 		field[key] = 7
 		b.SetSchema(append(b.Fields(), field)...)
 		b.Save()
-		if has := traits(
-			b,
-		).Has; !slices.Contains(has, "default-values") ||
+		if has := traits(b).Has; !slices.Contains(has, "default-values") ||
 			slices.Contains(has, InitialDefaults) != (key == "initial-default") {
 			t.Errorf("with a %s: %v", key, has)
 		}
@@ -153,10 +151,7 @@ func TestOld(t *testing.T) {
 
 func TestEvidenceKeepsTheWholePlatform(t *testing.T) {
 	var stored *Platform
-	err := json.Unmarshal(
-		must(json.Marshal(sample())),
-		&stored,
-	)
+	err := json.Unmarshal(must(json.Marshal(sample())), &stored)
 	if err != nil ||
 		!reflect.DeepEqual(stored, sample()) {
 		t.Errorf("got %+v, %v", stored, err)

@@ -78,12 +78,8 @@ func (a *Answers) Add(source string, export io.Reader) error {
 	for _, word := range found {
 		id, name, digits, end := word[1], word[2], word[3], word[4]
 		if id != a.plan.ID {
-			return badInput(
-				"%s answers probe %s, and this is probe %s; run the statements of this folder",
-				source,
-				id,
-				a.plan.ID,
-			)
+			return badInput("%s answers probe %s, and this is probe %s; run the statements of this folder",
+				source, id, a.plan.ID)
 		}
 		q, err := a.plan.query(name)
 		if err != nil {
@@ -93,9 +89,7 @@ func (a *Answers) Add(source string, export io.Reader) error {
 		if !ok || end == "" || len(numbers) != len(q.Want) {
 			return badInput(
 				"%s: the answer to %s is cut short, wrapped or altered; it should be %d whole numbers and _end. Export whole cells",
-				source,
-				name,
-				len(q.Want),
+				source, name, len(q.Want),
 			)
 		}
 		if earlier, twice := a.numbers[name]; twice && !slices.Equal(earlier, numbers) {

@@ -40,11 +40,7 @@ func (p *Probe) Gather(exports, refused []string) (*Answers, error) {
 // JudgeExports judges what Gather returned or, for a write, the commit, on the copy as it is now.
 // dir is the probe's folder. With refused, the user says that the platform gave an error.
 func (p *Probe) JudgeExports(
-	ctx context.Context,
-	dir string,
-	now *lake.Table,
-	answers *Answers,
-	refused bool,
+	ctx context.Context, dir string, now *lake.Table, answers *Answers, refused bool,
 ) (*Result, error) {
 	earlier, err := ReadResult(dir)
 	if err == nil && earlier.Committed != 0 && earlier.Committed != now.CurrentSnapshotID {

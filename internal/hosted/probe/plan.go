@@ -99,11 +99,8 @@ func New(ctx context.Context, t *lake.Table, r Request) (*Probe, error) {
 		Snapshot:    t.CurrentSnapshotID,
 		Columns:     Columns(t),
 		PartitionBy: audited.Profile.PartitionBy,
-		Upgraded: slices.ContainsFunc(
-			t.Snapshots,
-			func(s lake.Snapshot) bool { return !s.FirstRowID.Set },
-		),
-		Exercises: []string{},
+		Upgraded:    slices.ContainsFunc(t.Snapshots, func(s lake.Snapshot) bool { return !s.FirstRowID.Set }),
+		Exercises:   []string{},
 	}}
 	s, err := newSpeller(r, c.fields, p.ID)
 	if err != nil {

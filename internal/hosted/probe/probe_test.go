@@ -81,12 +81,8 @@ func planOf(t *testing.T, b *laketest.Table, write table.OpKind) *Probe {
 }
 
 func word(p *Probe, q Query, numbers []int64) string {
-	return fmt.Sprintf(
-		"icetrial_%s_%s_%s_end",
-		p.ID,
-		q.Name,
-		strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", "_"),
-	)
+	return fmt.Sprintf("icetrial_%s_%s_%s_end", p.ID, q.Name,
+		strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", "_"))
 }
 
 func TestTheAnswersAreThoseWorkedOutByHand(t *testing.T) {
@@ -256,13 +252,8 @@ func TestExportsInAnyLayout(t *testing.T) {
 			if got := judge(save(export(layout, right))); got != "{count ok }" {
 				t.Errorf("%q: %s", layout, got)
 			}
-			got := judge(
-				save(export(layout, blind)),
-			)
-			if !strings.Contains(
-				got,
-				"wrong the answer is that of an engine which ignores deletion vectors",
-			) {
+			got := judge(save(export(layout, blind)))
+			if !strings.Contains(got, "wrong the answer is that of an engine which ignores deletion vectors") {
 				t.Errorf("%q, ignoring vectors: %s", layout, got)
 			}
 		}
@@ -398,14 +389,8 @@ func TestCommands(t *testing.T) {
 			t.Errorf("%q: got %s", c, got)
 		}
 	}
-	_, err := (Command{Args: os.Args[:1]}).Run(
-		t.Context(),
-		planOf(t, newOrders(t).Table, table.Delete),
-	)
-	if !errors.Is(
-		err,
-		ErrInput,
-	) {
+	_, err := (Command{Args: os.Args[:1]}).Run(t.Context(), planOf(t, newOrders(t).Table, table.Delete))
+	if !errors.Is(err, ErrInput) {
 		t.Errorf("a write went to the command: %v", err)
 	}
 }
@@ -417,10 +402,7 @@ func TestStoredFormat(t *testing.T) {
 		t.Fatal(err)
 	}
 	stored := must(ReadResult(dir))
-	got := answers.Judge(
-		"file",
-		stored.Judged,
-	)
+	got := answers.Judge("file", stored.Judged)
 	if !reflect.DeepEqual(got, stored) ||
 		got.Worst().Outcome != results.OK {
 		t.Errorf("got %+v, want %+v", got, stored)

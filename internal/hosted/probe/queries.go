@@ -92,11 +92,7 @@ func (s speller) query(name, from string, right *tally, figures ...figure) Query
 		join, whole = ", ", s.Concat
 	}
 	answer := fmt.Sprintf(
-		"'icetrial_%s_%s_'\n %s%s\n %[3]s'_end'",
-		s.id,
-		name,
-		join,
-		strings.Join(parts, join+"'_'\n "+join),
+		"'icetrial_%s_%s_'\n %s%s\n %[3]s'_end'", s.id, name, join, strings.Join(parts, join+"'_'\n "+join),
 	)
 	q.SQL = fmt.Sprintf("SELECT %s AS answer\nFROM %s", fill(whole, answer), from)
 	return q
@@ -108,18 +104,10 @@ func (s speller) control() Query {
 		"control",
 		"(SELECT -10000 AS n, CAST(10001 AS DECIMAL) AS m, 'abc' AS s, CAST('2024-02-29' AS DATE) AS d) c",
 		nil,
-		constant(
-			"count",
-			"COUNT(*)",
-			1,
-		),
+		constant("count", "COUNT(*)", 1),
 		constant("null test", present("n", 0), 1),
 		constant("remainder", s.terms(table.Long, "n"), 10000%modulus),
-		constant(
-			"decimal",
-			s.terms(table.Decimal, "m"),
-			10001%modulus,
-		),
+		constant("decimal", s.terms(table.Decimal, "m"), 10001%modulus),
 		constant("length", s.terms(table.String, "s"), 3),
 		constant("day", s.terms(table.Date, "d"), 29),
 	)
@@ -169,11 +157,8 @@ func (p *Probe) planReads(ctx context.Context, c *copyOf, s speller) error {
 	}})...)
 	p.Queries[len(p.Queries)-1].Controls, p.Unseen = len(controls), s.unseen(c.fields)
 	if withID {
-		add(
-			"lineage",
-			s.table,
-			figure{"the row ids", s.terms(table.Long, s.RowID), func(t *tally) int64 { return t.rowIDs }},
-		)
+		add("lineage", s.table,
+			figure{"the row ids", s.terms(table.Long, s.RowID), func(t *tally) int64 { return t.rowIDs }})
 		exercised[vocab.RowLineage], tellsRows = true, true
 	}
 	// A count alone would pass an engine that hides the right number of the wrong rows.

@@ -89,11 +89,7 @@ func (c *copyOf) pick(ctx context.Context) (best target, err error) {
 }
 
 func (p *Probe) planWrite(
-	ctx context.Context,
-	c *copyOf,
-	s speller,
-	kind table.OpKind,
-	standing []audit.Finding,
+	ctx context.Context, c *copyOf, s speller, kind table.OpKind, standing []audit.Finding,
 ) error {
 	if !slices.Contains(s.Writes, kind) {
 		return badInput("for %s, a probe can write these, and not %q: %v", p.Engine, kind, s.Writes)

@@ -99,10 +99,7 @@ func (n *Node) mapNames(mappings []NameMapping) *Node {
 	clone.Children = nil
 	for _, c := range n.Children {
 		var own NameMapping
-		i := slices.IndexFunc(
-			mappings,
-			func(m NameMapping) bool { return slices.Contains(m.Names, c.Name) },
-		)
+		i := slices.IndexFunc(mappings, func(m NameMapping) bool { return slices.Contains(m.Names, c.Name) })
 		if i >= 0 {
 			own = mappings[i]
 		}

@@ -56,9 +56,7 @@ const (
 // metric is a map keyed by field id. A test gives it as []Object{{"key": 1, "value": ...}}.
 func metric(id int, name string, keyID int, value string) string {
 	pair := record(
-		fmt.Sprintf("k%d_v%d", keyID, keyID+1),
-		required(keyID, "key", avroInt),
-		required(keyID+1, "value", value),
+		fmt.Sprintf("k%d_v%d", keyID, keyID+1), required(keyID, "key", avroInt), required(keyID+1, "value", value),
 	)
 	return optional(id, name, `{"type":"array","logicalType":"map","items":`+pair+`}`)
 }
@@ -73,32 +71,16 @@ func listSchema(strict bool, version int) string {
 		required(509, "contains_null", `"boolean"`), optional(518, "contains_nan", `"boolean"`),
 		optional(510, "lower_bound", avroBytes), optional(511, "upper_bound", avroBytes)) + `}`
 	fields := []string{
-		required(
-			500,
-			"manifest_path",
-			avroString,
-		),
+		required(500, "manifest_path", avroString),
 		required(501, "manifest_length", avroLong),
 		required(502, "partition_spec_id", avroInt),
-		required(
-			517,
-			"content",
-			avroInt,
-		),
+		required(517, "content", avroInt),
 		required(515, "sequence_number", avroLong),
 		required(516, "min_sequence_number", avroLong),
-		required(
-			503,
-			"added_snapshot_id",
-			avroLong,
-		),
+		required(503, "added_snapshot_id", avroLong),
 		required(504, "added_files_count", avroInt),
 		required(505, "existing_files_count", avroInt),
-		required(
-			506,
-			"deleted_files_count",
-			avroInt,
-		),
+		required(506, "deleted_files_count", avroInt),
 		count(512, "added_rows_count", avroLong),
 		count(513, "existing_rows_count", avroLong),
 		required(514, "deleted_rows_count", avroLong),
@@ -118,47 +100,21 @@ func (t *Table) entrySchema(spec []Object) string {
 	}
 	file := record(
 		"r2",
-		required(
-			134,
-			"content",
-			avroInt,
-		),
+		required(134, "content", avroInt),
 		required(100, "file_path", avroString),
 		required(101, "file_format", avroString),
-		required(
-			102,
-			"partition",
-			record("r102", partition...),
-		),
+		required(102, "partition", record("r102", partition...)),
 		required(103, "record_count", avroLong),
 		required(104, "file_size_in_bytes", avroLong),
-		metric(
-			108,
-			"column_sizes",
-			117,
-			avroLong,
-		),
+		metric(108, "column_sizes", 117, avroLong),
 		metric(109, "value_counts", 119, avroLong),
 		metric(110, "null_value_counts", 121, avroLong),
-		metric(
-			137,
-			"nan_value_counts",
-			138,
-			avroLong,
-		),
+		metric(137, "nan_value_counts", 138, avroLong),
 		metric(125, "lower_bounds", 126, avroBytes),
 		metric(128, "upper_bounds", 129, avroBytes),
-		optional(
-			131,
-			"key_metadata",
-			avroBytes,
-		),
+		optional(131, "key_metadata", avroBytes),
 		optional(135, "equality_ids", `{"type":"array","items":"int","element-id":136}`),
-		optional(
-			140,
-			"sort_order_id",
-			avroInt,
-		),
+		optional(140, "sort_order_id", avroInt),
 		optional(142, "first_row_id", avroLong),
 		optional(143, "referenced_data_file", avroString),
 		optional(144, "content_offset", avroLong),

@@ -138,11 +138,8 @@ func (t *Table) Data(rows ...string) *File {
 	if slices.ContainsFunc(rows, func(row string) bool {
 		return strings.Contains(row, table.RowID) || strings.Contains(row, table.LastUpdated)
 	}) {
-		fields = append(
-			fields,
-			ArrowField(2147483540, table.RowID, arrow.PrimitiveTypes.Int64),
-			ArrowField(2147483539, table.LastUpdated, arrow.PrimitiveTypes.Int64),
-		)
+		fields = append(fields, ArrowField(2147483540, table.RowID, arrow.PrimitiveTypes.Int64),
+			ArrowField(2147483539, table.LastUpdated, arrow.PrimitiveTypes.Int64))
 	}
 	return t.Parquet(fields, rows)
 }

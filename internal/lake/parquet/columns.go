@@ -289,9 +289,7 @@ func openReader(
 	props.BufferedStreamEnabled = true
 	props.BufferSize = min(size, store.SmallFile, max(16<<10, 64<<20/int64(columns+1)))
 	return file.NewParquetReader(
-		io.NewSectionReader(source, 0, size),
-		file.WithMetadata(meta),
-		file.WithReadProps(props),
+		io.NewSectionReader(source, 0, size), file.WithMetadata(meta), file.WithReadProps(props),
 	)
 }
 

@@ -263,10 +263,7 @@ func (n *node) mapNames(mappings []decode.NameMapping) *node {
 	clone.children = nil
 	for _, c := range n.children {
 		var own decode.NameMapping
-		i := slices.IndexFunc(
-			mappings,
-			func(m decode.NameMapping) bool { return slices.Contains(m.Names, c.name) },
-		)
+		i := slices.IndexFunc(mappings, func(m decode.NameMapping) bool { return slices.Contains(m.Names, c.name) })
 		if i >= 0 {
 			own = mappings[i]
 		} else if len(n.children) == 1 &&

@@ -49,14 +49,8 @@ func (f *columns) Scan(ctx context.Context, source store.File, want decode.Proje
 		return decode.Blame(source.Info().URI, p.err)
 	}
 	assemble := func(most int) int { return p.assemble(most, rows, cells, flat, batches) }
-	return p.run(
-		ctx,
-		source,
-		f,
-		want.Skip,
-		assemble,
-		func(first int64, n int) error { return visit(first, n, batches) },
-	)
+	return p.run(ctx, source, f, want.Skip, assemble,
+		func(first int64, n int) error { return visit(first, n, batches) })
 }
 
 // assemble fills the batches with at most so many rows. The values of flat columns stay in their pages,

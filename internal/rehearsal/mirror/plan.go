@@ -151,11 +151,7 @@ type Plan struct {
 // NewPlan chooses the whole table if it fits the budget, and else a sample, which prefers files that may have the keys.
 // It reads no rows.
 func NewPlan(
-	ctx context.Context,
-	t *lake.Table,
-	files lake.Store,
-	budget inventory.Budget,
-	keys ...Keys,
+	ctx context.Context, t *lake.Table, files lake.Store, budget inventory.Budget, keys ...Keys,
 ) (*Plan, error) {
 	snapshot, err := t.Current()
 	if err != nil {

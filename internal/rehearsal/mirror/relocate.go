@@ -245,12 +245,7 @@ func (r *relocation) rewriteMetadata(ctx context.Context, t *lake.Table) ([]byte
 			object, _ := item.(record)
 			r.rename(object, "statistics-path")
 			if list, _ := object["manifest-list"].(string); list != "" {
-				r.made[r.rename(object, "manifest-list")], err = filter(
-					ctx,
-					r.files,
-					list,
-					r.rewriteListed,
-				)
+				r.made[r.rename(object, "manifest-list")], err = filter(ctx, r.files, list, r.rewriteListed)
 				if err != nil {
 					return nil, err
 				}

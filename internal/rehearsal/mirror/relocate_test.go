@@ -104,14 +104,8 @@ func TestASampleOfATableElsewhere(t *testing.T) {
 		t.Fatalf("%+v, %v", p, err)
 	}
 	wantOnlyPrivatePaths(t, c, "real")
-	rules := failing(
-		t,
-		c.Table,
-	)
-	if slices.ContainsFunc(
-		rules,
-		func(r string) bool { return r != "position-delete-sorted" },
-	) {
+	rules := failing(t, c.Table)
+	if slices.ContainsFunc(rules, func(r string) bool { return r != "position-delete-sorted" }) {
 		t.Errorf("the copy breaks %q", rules)
 	}
 }

@@ -81,11 +81,7 @@ func filter(ctx context.Context, files lake.Store, uri string, keep func(int, re
 	maps.DeleteFunc(header, func(key string, _ []byte) bool { return strings.HasPrefix(key, "avro.") })
 	var out bytes.Buffer
 	writer, err := ocf.NewWriter(
-		&out,
-		reader.Schema(),
-		ocf.WithSchema(schema),
-		ocf.WithMetadata(header),
-		ocf.WithCodec(ocf.DeflateCodec(1)),
+		&out, reader.Schema(), ocf.WithSchema(schema), ocf.WithMetadata(header), ocf.WithCodec(ocf.DeflateCodec(1)),
 	)
 	for i := 0; err == nil; i++ {
 		var one record

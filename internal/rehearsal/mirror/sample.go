@@ -182,11 +182,7 @@ const fillerShare = 8
 // sample covers every class of file first, then the keys, then spreads over the table, and then adds some of its
 // history.
 func (p *Plan) sample(
-	ctx context.Context,
-	r *lake.Reader,
-	contents *lake.Contents,
-	budget inventory.Budget,
-	keys []Keys,
+	ctx context.Context, r *lake.Reader, contents *lake.Contents, budget inventory.Budget, keys []Keys,
 ) error {
 	s, err := newSampler(ctx, p.table, r, contents)
 	if err != nil {

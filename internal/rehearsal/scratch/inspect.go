@@ -50,11 +50,8 @@ func (r *replay) inspect(
 		}
 		r.theirs = audited{stored, report.Standing}
 		for _, f := range report.New {
-			detail := fmt.Sprintf(
-				"it breaks the rule %s (%s)",
-				f.Rule,
-				strings.TrimPrefix(f.Field+": expected "+f.Expected+", found "+f.Found, ": "),
-			)
+			detail := fmt.Sprintf("it breaks the rule %s (%s)", f.Rule,
+				strings.TrimPrefix(f.Field+": expected "+f.Expected+", found "+f.Found, ": "))
 			switch {
 			case slices.ContainsFunc(r.ours.standing, func(ours audit.Finding) bool { return ours.Rule == f.Rule && ours.Field == f.Field }):
 			case f.Severity == audit.Harm:
@@ -95,11 +92,8 @@ func differs(want, stored *lake.Table, sent []json.RawMessage) string {
 	case want.FormatVersion >= vocab.To && stored.NextRowID == lake.Optional{}:
 		return "the table has no next-row-id"
 	case stored.NextRowID.Value < want.NextRowID.Value:
-		return fmt.Sprintf(
-			"next-row-id is %d, not %d, so row ids will repeat",
-			stored.NextRowID.Value,
-			want.NextRowID.Value,
-		)
+		return fmt.Sprintf("next-row-id is %d, not %d, so row ids will repeat",
+			stored.NextRowID.Value, want.NextRowID.Value)
 	case stored.CurrentSnapshotID != want.CurrentSnapshotID:
 		return "another snapshot is the current one"
 	case stored.CurrentSchema() == nil || !slices.Equal(fieldsOf(stored), fieldsOf(want)):
@@ -112,9 +106,7 @@ func differs(want, stored *lake.Table, sent []json.RawMessage) string {
 			continue
 		}
 		// A catalog may expire old snapshots by itself.
-		if have := stored.Snapshot(
-			s.ID,
-		); have != nil &&
+		if have := stored.Snapshot(s.ID); have != nil &&
 			(have.FirstRowID != s.FirstRowID || have.AddedRows != s.AddedRows) {
 			return "a snapshot has another first-row-id or added-rows"
 		}

@@ -90,11 +90,7 @@ type pass struct {
 }
 
 func (p *pass) run(
-	ctx context.Context,
-	options trial.Options,
-	like Like,
-	runbook []team.Move,
-	wanted []Wanted,
+	ctx context.Context, options trial.Options, like Like, runbook []team.Move, wanted []Wanted,
 ) (err error) {
 	if p.madeUp, err = newMadeUp(ctx, options, like.Version, like); err != nil {
 		return err
@@ -110,10 +106,7 @@ func (p *pass) run(
 		return &untried{errors.New("the upgrader did not upgrade a table of made-up rows")}
 	}
 	// Nothing can follow a runbook that fails.
-	if err := p.try(
-		ctx,
-		ready,
-	); err != nil ||
+	if err := p.try(ctx, ready); err != nil ||
 		slices.ContainsFunc(ready.path(), func(step *position) bool { return p.failed[step] }) {
 		return err
 	}

@@ -166,11 +166,8 @@ func TestGlueIsPagedAndNamesMissingPermissions(t *testing.T) {
 		case asked.CatalogID != "123456789012" || asked.Name == "gone":
 			http.Error(w, `{"__type":"EntityNotFoundException"}`, http.StatusBadRequest)
 		case asked.Name == "orders":
-			fmt.Fprintf(
-				w,
-				`{"Table":{"Parameters":{"table_type":"iceberg","metadata_location":%q}}}`,
-				table.MetadataLocation,
-			)
+			fmt.Fprintf(w, `{"Table":{"Parameters":{"table_type":"iceberg","metadata_location":%q}}}`,
+				table.MetadataLocation)
 		case asked.NextToken == "":
 			fmt.Fprint(
 				w,
@@ -308,18 +305,11 @@ func TestOwnKeysGoToTheCatalogsEndpointUnlessTheUserHasOne(t *testing.T) {
 	files := serve(t, laketest.S3Handler(table.Store).ServeHTTP)
 	for named, inEnvironment := range map[string]string{files: "", "http://127.0.0.1:9": files} {
 		address := serve(t, func(w http.ResponseWriter, _ *http.Request) {
-			fmt.Fprintf(
-				w,
-				`{"metadata-location":%q,"config":{"s3.endpoint":%q,"s3.region":"r"}}`,
-				table.MetadataLocation,
-				named,
-			)
+			fmt.Fprintf(w, `{"metadata-location":%q,"config":{"s3.endpoint":%q,"s3.region":"r"}}`,
+				table.MetadataLocation, named)
 		})
 		t.Setenv("AWS_ENDPOINT_URL", inEnvironment)
-		wantSound(
-			t,
-			open(t, "{catalog: {uri: %q}, storage: {access-key: own, secret-key: own}}", address),
-			"sales.orders",
-		)
+		wantSound(t, open(t, "{catalog: {uri: %q}, storage: {access-key: own, secret-key: own}}", address),
+			"sales.orders")
 	}
 }

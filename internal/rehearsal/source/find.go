@@ -39,11 +39,8 @@ func (s *Source) Find(ctx context.Context, target string) (Found, error) {
 	isPath := strings.ContainsAny(target, `/\`) && !strings.Contains(target, `"`)
 	switch {
 	case statErr == nil && info.IsDir():
-		return Found{}, fmt.Errorf(
-			"%w: %s is a folder; give the table's current metadata file",
-			catalog.ErrNoTable,
-			target,
-		)
+		return Found{}, fmt.Errorf("%w: %s is a folder; give the table's current metadata file",
+			catalog.ErrNoTable, target)
 	case statErr == nil || isPath || strings.HasSuffix(target, ".metadata.json"):
 		return s.find(ctx, target, s.atFile)
 	}

@@ -65,10 +65,7 @@ func TestTablesAreFoundAndNothingButReadsIsSent(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if _, _, err := s.Load(
-		t.Context(),
-		"sales.orders",
-	); !errors.Is(err, store.ErrNoStore) ||
+	if _, _, err := s.Load(t.Context(), "sales.orders"); !errors.Is(err, store.ErrNoStore) ||
 		!strings.Contains(err.Error(), "map under source") {
 		t.Errorf("a catalog that names a file in HDFS: %v", err)
 	}
@@ -95,9 +92,7 @@ func TestNoEngineMayBePointedElsewhere(t *testing.T) {
 		"spark.sql.shuffle.partitions=4": false, "spark.sql.iceberg.vectorization.enabled=false": false, "iceberg.max-partitions-per-writer=9": false, "threads=2": false,
 	} {
 		key, value, _ := strings.Cut(setting, "=")
-		err := check(
-			config.Engine{Settings: map[string]string{key: value}},
-		)
+		err := check(config.Engine{Settings: map[string]string{key: value}})
 		loads := LoadsCode(config.Engine{Settings: map[string]string{key: value}})
 		if !refused && loads != strings.Contains(key, ".ext") {
 			t.Errorf("%s needs a sandbox: %t", setting, loads)

@@ -168,11 +168,8 @@ func (b *Browser) Click(selector string) { b.post(b.element(selector)+"/click", 
 func (b *Browser) Press(keys string) {
 	var actions []object
 	for _, key := range keys {
-		actions = append(
-			actions,
-			object{"type": "keyDown", "value": string(key)},
-			object{"type": "keyUp", "value": string(key)},
-		)
+		actions = append(actions, object{"type": "keyDown", "value": string(key)},
+			object{"type": "keyUp", "value": string(key)})
 	}
 	b.post("/actions", object{"actions": []object{{"type": "key", "id": "keys", "actions": actions}}})
 }

@@ -20,12 +20,7 @@ func Confirmation(w io.Writer, c *confirm.Confirmation, closing string) error {
 		}
 		out.Say("")
 	}
-	out.Say(
-		"%v\n\n%v. This covers %v of rehearsal %v.",
-		closing,
-		c.Answer.Label(),
-		prose.Count(len(c.Tables), "table"),
-		c.Rehearsal,
-	)
+	out.Say("%v\n\n%v. This covers %v of rehearsal %v.",
+		closing, c.Answer.Label(), prose.Count(len(c.Tables), "table"), c.Rehearsal)
 	return out.Flush()
 }

@@ -41,11 +41,8 @@ func Survey(w io.Writer, s *fleet.Survey, dir string) error {
 	}
 	out.Say("The survey is in %v, as HTML, CSV and JSON. It read only metadata, so it approves nothing.", dir)
 	if waves := s.Waves(); len(waves) > 0 {
-		out.Say(
-			"It proposes %v. To rehearse the first, add --wave 1 --survey %v to icetrial rehearse.",
-			prose.Count(len(waves), "wave"),
-			dir,
-		)
+		out.Say("It proposes %v. To rehearse the first, add --wave 1 --survey %v to icetrial rehearse.",
+			prose.Count(len(waves), "wave"), dir)
 	}
 	out.Say("\n%v.", s.Headline())
 	return out.Flush()
@@ -71,10 +68,7 @@ func surveyCSV(w io.Writer, s *fleet.Survey) error {
 // asText keeps a spreadsheet from taking a cell for a formula or a number.
 func asText(cell string) string {
 	_, notNumber := strconv.ParseFloat(cell, 64)
-	start := strings.TrimLeft(
-		cell,
-		" \t\r\n",
-	)
+	start := strings.TrimLeft(cell, " \t\r\n")
 	if start != "" &&
 		(strings.ContainsRune("=+-@", rune(start[0])) || notNumber == nil) {
 		return "'" + cell

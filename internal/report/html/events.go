@@ -102,9 +102,7 @@ func (f fileNumbers) event(e *history.Event) eventData {
 	if runes := []rune(data.Statement); len(runes) > maxStatement {
 		data.Statement = fmt.Sprintf(
 			"%s\n… (%d more characters are in %s)",
-			string(runes[:maxStatement]),
-			len(runes)-maxStatement,
-			history.FileName,
+			string(runes[:maxStatement]), len(runes)-maxStatement, history.FileName,
 		)
 	}
 	return data

@@ -34,12 +34,8 @@ func termLink(word string, label ...string) (template.HTML, error) {
 		return "", fmt.Errorf("the glossary lacks %q", word)
 	}
 	escape := template.HTMLEscapeString
-	link := fmt.Sprintf(
-		`<a class="term" href="#to=%s" title="%s">%s</a>`,
-		terms[i].ID(),
-		escape(terms[i].Meaning),
-		escape(append(label, word)[0]),
-	)
+	link := fmt.Sprintf(`<a class="term" href="#to=%s" title="%s">%s</a>`,
+		terms[i].ID(), escape(terms[i].Meaning), escape(append(label, word)[0]))
 	return template.HTML(link), nil //nolint:gosec // every part is escaped
 }
 

@@ -131,11 +131,7 @@ func TestAPassWithSilentFaultsIsNoAllClear(t *testing.T) {
 		r.Findings[i].Known = "old"
 	}
 	var text bytes.Buffer
-	err := Run(
-		&text,
-		r,
-		h,
-	)
+	err := Run(&text, r, h)
 	if err != nil || !strings.Contains(text.String(), `class="answer mixed"`) ||
 		!strings.Contains(text.String(), "does not mean that the upgrade is safe") {
 		t.Errorf("it failed, or looks like an all-clear: %v", err)

@@ -13,9 +13,7 @@ func Comparison(c *evidence.Comparison) string {
 	m := &document{}
 	m.block(
 		"## %s\n\nFrom %s to %s.",
-		report.ComparisonHeadline(c),
-		prose.Code(c.Before.Name),
-		prose.Code(c.After.Name),
+		report.ComparisonHeadline(c), prose.Code(c.Before.Name), prose.Code(c.After.Name),
 	)
 	for _, part := range report.ComparisonParts(c) {
 		var lines strings.Builder

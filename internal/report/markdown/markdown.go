@@ -59,12 +59,8 @@ func (m *document) facts(heading string, facts []report.Fact) {
 
 func (m *document) finish(page string) string {
 	if m.dropped > 0 {
-		fmt.Fprintf(
-			m,
-			"%s left out to fit GitHub's size limit; %s has them all.\n",
-			prose.Count(m.dropped, "more section"),
-			page,
-		)
+		fmt.Fprintf(m, "%s left out to fit GitHub's size limit; %s has them all.\n",
+			prose.Count(m.dropped, "more section"), page)
 	}
 	return strings.TrimRight(m.String(), "\n") + "\n"
 }
@@ -75,10 +71,7 @@ func Run(r *results.Results) string {
 	headline, rest, _ := strings.Cut(report.Conclusion(r), ". ")
 	m.block(
 		"## icetrial: %s\n\n%s %s: %s.",
-		prose.Escape(headline),
-		prose.Escape(rest),
-		prose.Count(len(r.Cells), "cell"),
-		report.OutcomeCounts(r),
+		prose.Escape(headline), prose.Escape(rest), prose.Count(len(r.Cells), "cell"), report.OutcomeCounts(r),
 	)
 	m.list("What this run could not tell", r.Gaps)
 	m.list("What gets worse on v3", r.GetsWorse)

@@ -59,12 +59,8 @@ func TestAScriptTellsTheCaseOnOneTable(t *testing.T) {
 		`["11","Oslo"]`,
 		"dv-kept",
 	)
-	name := report.ScriptName(
-		results.Finding{Engine: "e@1", ID: "e:../../x"},
-	)
-	if filepath.Dir(
-		name,
-	) != report.ScriptFolder {
+	name := report.ScriptName(results.Finding{Engine: "e@1", ID: "e:../../x"})
+	if filepath.Dir(name) != report.ScriptFolder {
 		t.Errorf("%s leaves its folder", name)
 	}
 }
@@ -74,12 +70,8 @@ func TestAScriptExplainsRacesAndSnapshots(t *testing.T) {
 	example := r.Cell(reporttest.SiblingVector)
 	example.Capability = vocab.Race
 	h.Events[example.Event].Write.Call = history.Call{Statement: "ROLLBACK TO 3725399525325924821"}
-	inOrder(
-		t,
-		Script(r, h, results.Finding{Example: example.ID}),
-		"Hold this statement's commit",
-		"is the one that step 3 made",
-	)
+	inOrder(t, Script(r, h, results.Finding{Example: example.ID}),
+		"Hold this statement's commit", "is the one that step 3 made")
 }
 
 func TestMarkupStaysText(t *testing.T) {
@@ -100,9 +92,7 @@ func TestMarkupStaysText(t *testing.T) {
 		pages = append(pages, Script(r, h, f))
 	}
 	for _, page := range pages {
-		live := outsideCode(
-			page,
-		)
+		live := outsideCode(page)
 		if strings.ContainsAny(live, "<`") || strings.Contains(live, "](") ||
 			!strings.Contains(page, "window.ran") {
 			t.Errorf("markup is live, or lost:\n%s", live)

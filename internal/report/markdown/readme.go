@@ -48,14 +48,8 @@ func WithCompatibility(path string, r *results.Results) ([]byte, error) {
 		return nil, fmt.Errorf("%s has no place for the table; add the lines %s and %s", path, tableStart, tableEnd)
 	}
 	cards := report.Cards(r)
-	table := fmt.Appendf(
-		nil,
-		"%s\n%sFrom a `%s` run of %s.\n",
-		tableStart,
-		cardTable(cards),
-		r.Run.Profile,
-		prose.Count(len(r.Scenarios), "scenario"),
-	)
+	table := fmt.Appendf(nil, "%s\n%sFrom a `%s` run of %s.\n", tableStart, cardTable(cards), r.Run.Profile,
+		prose.Count(len(r.Scenarios), "scenario"))
 	table = append(table, tableEnd...)
 	if bytes.Contains(head, []byte("\r\n")) {
 		table = bytes.ReplaceAll(table, []byte("\n"), []byte("\r\n"))

@@ -120,11 +120,8 @@ func (s *script) step(cell *results.Cell, e *history.Event) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.snapshots)) {
 		if strings.Contains(strings.Join(statements, " "), strconv.FormatInt(id, 10)) {
-			s.say(
-				"Snapshot %d is the one that step %d made; put the id from your own table in its place.",
-				id,
-				s.snapshots[id],
-			)
+			s.say("Snapshot %d is the one that step %d made; put the id from your own table in its place.",
+				id, s.snapshots[id])
 		}
 	}
 	if w := e.Write; w != nil && w.Layout != nil && w.Layout.Snapshot > 0 {
@@ -141,11 +138,8 @@ func (s *script) outcome(cell *results.Cell, e *history.Event) {
 	case w != nil && len(w.Model) > 0:
 		expected = append(
 			expected,
-			fmt.Sprintf(
-				"The write succeeds, and leaves a valid v%d table of %s.",
-				w.VersionWanted,
-				prose.Count(int(w.Model[0].Count), "row"),
-			),
+			fmt.Sprintf("The write succeeds, and leaves a valid v%d table of %s.", w.VersionWanted,
+				prose.Count(int(w.Model[0].Count), "row")),
 		)
 	case r != nil && r.Files != nil:
 		expected = append(
@@ -158,11 +152,8 @@ func (s *script) outcome(cell *results.Cell, e *history.Event) {
 		if w.Files != nil {
 			seen = append(
 				seen,
-				fmt.Sprintf(
-					"The table is v%d, and its files hold %s.",
-					w.VersionAfter,
-					prose.Count(int(w.Files.Count), "row"),
-				),
+				fmt.Sprintf("The table is v%d, and its files hold %s.",
+					w.VersionAfter, prose.Count(int(w.Files.Count), "row")),
 			)
 		}
 	} else if r := e.Read; r != nil && r.Rows.Witness != nil {
@@ -186,9 +177,7 @@ func (s *script) outcome(cell *results.Cell, e *history.Event) {
 				"- %s (%s) in %s: expected %s; found %s",
 				prose.Code(f.Rule),
 				prose.Escape(f.Level),
-				prose.Code(
-					strings.TrimSpace(oneTable(f.File)+" "+f.Field),
-				),
+				prose.Code(strings.TrimSpace(oneTable(f.File)+" "+f.Field)),
 				prose.Code(oneTable(f.Expected)),
 				prose.Code(oneTable(f.Found)),
 			)

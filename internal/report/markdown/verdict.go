@@ -27,12 +27,8 @@ func escaped(text string) string { return strings.ReplaceAll(prose.Escape(text),
 // code indents, since no text can end an indented block as it could a fenced one.
 func (p *page) code(indent int, text string) {
 	margin := strings.Repeat(" ", indent+4)
-	fmt.Fprintf(
-		p,
-		"\n%s%s\n\n",
-		margin,
-		strings.NewReplacer("\n", "\n"+margin, "\r", " ").Replace(strings.TrimSpace(text)),
-	)
+	fmt.Fprintf(p, "\n%s%s\n\n", margin,
+		strings.NewReplacer("\n", "\n"+margin, "\r", " ").Replace(strings.TrimSpace(text)))
 }
 
 // shownItems keeps a table's section to a page. verdict.json has them all.
@@ -53,12 +49,7 @@ func Summary(v *verdict.Verdict) []byte {
 		for _, c := range t.Consumers {
 			p.line(
 				"| %v | %v | %v | %v | %v | %v |",
-				c.Name,
-				c.Engine,
-				strings.Join(c.Does, ", "),
-				c.Owner,
-				c.Passed,
-				c.Verdict.Label(),
+				c.Name, c.Engine, strings.Join(c.Does, ", "), c.Owner, c.Passed, c.Verdict.Label(),
 			)
 		}
 		p.line("")
@@ -190,12 +181,8 @@ func (p *page) items(kind verdict.Kind, all []verdict.Item) {
 func Runbook(v *verdict.Verdict) []byte {
 	p := &page{}
 	for _, t := range v.Tables {
-		p.line(
-			"# Runbook: upgrade %v to Iceberg v3\n\nFrom rehearsal %v, whose verdict on this table is %v.",
-			t.Name,
-			v.Run,
-			t.Verdict.Label(),
-		)
+		p.line("# Runbook: upgrade %v to Iceberg v3\n\nFrom rehearsal %v, whose verdict on this table is %v.",
+			t.Name, v.Run, t.Verdict.Label())
 		var phase verdict.Phase
 		for i, step := range t.Runbook {
 			if step.Phase != phase {

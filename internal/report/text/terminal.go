@@ -83,13 +83,8 @@ func (t *Terminal) Run(r *results.Results, folder string) error {
 	t.line()
 	t.line(
 		prose.Plain(
-			fmt.Sprintf(
-				"%s in %.0f s: %s. Results and report.html are in %s",
-				prose.Count(len(r.Cells), "cell"),
-				r.Run.Seconds,
-				report.OutcomeCounts(r),
-				folder,
-			),
+			fmt.Sprintf("%s in %.0f s: %s. Results and report.html are in %s",
+				prose.Count(len(r.Cells), "cell"), r.Run.Seconds, report.OutcomeCounts(r), folder),
 		),
 	)
 	t.line(t.paint("", report.Conclusion(r)))

@@ -73,11 +73,8 @@ func (o Outline) Show(w io.Writer) error {
 	}
 	SayActions(out, "What to do", o.Actions)
 	out.Say("\n%v", o.Estimate)
-	out.Say(
-		"About %v in all, on %v. Nothing was copied or started.",
-		prose.Count(o.Moves, "test"),
-		strings.Join(o.Engines, ", "),
-	)
+	out.Say("About %v in all, on %v. Nothing was copied or started.",
+		prose.Count(o.Moves, "test"), strings.Join(o.Engines, ", "))
 	return out.Flush()
 }
 

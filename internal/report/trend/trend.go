@@ -301,16 +301,10 @@ func (t *Trend) InLast(state State) int {
 // Conclusion says what the last run changed.
 func (t *Trend) Conclusion() (headline, detail string) {
 	last := t.Runs[len(t.Runs)-1]
-	return fmt.Sprintf(
-			"In the last run, %s appeared and %d went away",
-			prose.Count(t.InLast(Appeared), "finding"),
-			t.InLast(Gone),
-		),
+	return fmt.Sprintf("In the last run, %s appeared and %d went away", prose.Count(t.InLast(Appeared), "finding"),
+			t.InLast(Gone)),
 		fmt.Sprintf(
 			"Tested for the first time, and failing: %d. Still present: %d. Not tested: %d. Gaps in that run: %d.",
-			t.InLast(FirstTested),
-			t.InLast(Present),
-			t.InLast(Untested),
-			last.Gaps,
+			t.InLast(FirstTested), t.InLast(Present), t.InLast(Untested), last.Gaps,
 		)
 }

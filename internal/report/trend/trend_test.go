@@ -47,11 +47,7 @@ func TestAFindingIsFollowedThroughVersionsAndTriage(t *testing.T) {
 	), `["" "appeared" "present" "untested" "gone" "" "appeared"]`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	got := fmt.Sprint(
-		trend.Runs[4].Versions,
-		trend.Runs[4].News,
-		trend.Runs[5].Versions,
-	)
+	got := fmt.Sprint(trend.Runs[4].Versions, trend.Runs[4].News, trend.Runs[5].Versions)
 	if got != "[e@3] [{gone e@3  }] []" {
 		t.Errorf("the night on which it went away says %s", got)
 	}

@@ -77,11 +77,8 @@ func Check(name string, r *results.Results, dir string, allowGaps bool) error {
 	case r.Run.Shard != "":
 		return fmt.Errorf("%s is shard %s; join the shards with icetrial merge first", name, r.Run.Shard)
 	case len(r.Gaps) > 0 && !allowGaps:
-		return fmt.Errorf(
-			"%s is an incomplete run (--allow-gaps accepts it): %s",
-			name,
-			prose.Plain(strings.Join(r.Gaps, " ")),
-		)
+		return fmt.Errorf("%s is an incomplete run (--allow-gaps accepts it): %s",
+			name, prose.Plain(strings.Join(r.Gaps, " ")))
 	}
 	return nil
 }

@@ -92,15 +92,8 @@ func TestEachShiftAcrossVersions(t *testing.T) {
 			kind = d.Changes[0].Kind
 		}
 		if kind != c.kind || d.Status != c.status || len(d.Changes) > 1 {
-			t.Errorf(
-				"%q to %q: got %q and status %d, want %q and %d",
-				c.before,
-				c.after,
-				kind,
-				d.Status,
-				c.kind,
-				c.status,
-			)
+			t.Errorf("%q to %q: got %q and status %d, want %q and %d",
+				c.before, c.after, kind, d.Status, c.kind, c.status)
 		}
 	}
 }
@@ -116,12 +109,7 @@ func TestAKnownRefusalWithAnotherMessageIsNoNews(t *testing.T) {
 }
 
 func TestWhatCannotBeTold(t *testing.T) {
-	if d := Runs(
-		"a",
-		run("e@1", "ok"),
-		"b",
-		run("other@1", "ok"),
-	); d.Status != results.StatusCannotSay ||
+	if d := Runs("a", run("e@1", "ok"), "b", run("other@1", "ok")); d.Status != results.StatusCannotSay ||
 		d.Compared != 0 {
 		t.Errorf("runs with nothing in common: %+v", d)
 	}
@@ -155,12 +143,7 @@ func TestAnEngineIsMatchedWithItselfFirst(t *testing.T) {
 func TestARealRunAgainstItsOtherVersions(t *testing.T) {
 	before, _ := reporttest.Run(t)
 	after, _ := reporttest.Run(t, "1.5.5", "1.6.0", "icetrial_2wklxpixxi", "icetrial_0123456789")
-	d := Runs(
-		"a",
-		before,
-		"b",
-		after,
-	)
+	d := Runs("a", before, "b", after)
 	if len(d.Changes) > 0 || d.Compared < 400 || d.StillFailing == 0 ||
 		len(d.Engines) != 1 {
 		t.Errorf("only names differ, and yet: %+v", d)
@@ -176,13 +159,8 @@ func versions(oldWrites, newWrites [3]string) *results.Results {
 		roles := vocab.Roles{"writer": writer}
 		setUp := cell(roles, 1, "create", "e@1", "ok")
 		setUp.Role = ""
-		r.Cells = append(
-			r.Cells,
-			setUp,
-			cell(roles, 2, "delete", writer, specs[0]),
-			cell(roles, 3, "read", "e@1", specs[1]),
-			cell(roles, 3, "read", "e@2", specs[2]),
-		)
+		r.Cells = append(r.Cells, setUp, cell(roles, 2, "delete", writer, specs[0]),
+			cell(roles, 3, "read", "e@1", specs[1]), cell(roles, 3, "read", "e@2", specs[2]))
 	}
 	return r
 }
@@ -221,9 +199,7 @@ func TestStoredSample(t *testing.T) {
 	const sample = "testdata/diff-1.json"
 	var text bytes.Buffer
 	if err := Versions(
-		versions([3]string{"nonconforming:a", "ok", "refused:no"}, [3]string{"ok", "ok", "ok"}),
-		"e@1",
-		"e@2",
+		versions([3]string{"nonconforming:a", "ok", "refused:no"}, [3]string{"ok", "ok", "ok"}), "e@1", "e@2",
 	).Encode(&text); err != nil {
 		t.Fatal(err)
 	}

@@ -55,10 +55,7 @@ func match(before, after []history.Engine) []Pair {
 	} {
 		for i, a := range before {
 			pairs[i].Before = a.ID
-			at := slices.IndexFunc(
-				left,
-				func(b history.Engine) bool { return same(a, b) },
-			)
+			at := slices.IndexFunc(left, func(b history.Engine) bool { return same(a, b) })
 			if at >= 0 &&
 				pairs[i].After == "" {
 				pairs[i].After = left[at].ID

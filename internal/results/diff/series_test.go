@@ -18,9 +18,7 @@ func TestASeriesSaysWhereAFaultStartsAndEnds(t *testing.T) {
 	for _, c := range d.Changes {
 		changes = append(changes, fmt.Sprint(c.Kind, " ", c.After.Engine))
 	}
-	got := fmt.Sprint(
-		changes,
-	)
+	got := fmt.Sprint(changes)
 	if got != "[broke e@2 broke e@5 fixed e@4]" || d.Status != 1 || len(d.Gaps) != 2 ||
 		d.Compared != 3 {
 		t.Errorf("%s: %+v", got, d)

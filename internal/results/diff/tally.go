@@ -207,9 +207,7 @@ func (t *tally) finish(after *results.Results) *Diff {
 	}
 	slices.SortFunc(t.Changes, func(a, b Change) int {
 		return cmp.Or(
-			slices.Compare(a.rank(), b.rank()),
-			cmp.Compare(a.Shown().ID, b.Shown().ID),
-			cmp.Compare(a.Mix, b.Mix),
+			slices.Compare(a.rank(), b.rank()), cmp.Compare(a.Shown().ID, b.Shown().ID), cmp.Compare(a.Mix, b.Mix),
 		)
 	})
 	t.Gaps, t.AfterStarted, t.AfterIcetrial = append(t.Gaps, after.Gaps...), after.Run.Started, after.Run.Icetrial

@@ -81,11 +81,8 @@ func walk(r *results.Results, from, to string, visit func(c *results.Cell, byOld
 				wrote[racer.Engine] = wrote[racer.Engine] || racer.Role != ""
 			}
 			reads := c.Operation == "read"
-			visit(
-				c,
-				wrote[from] || (reads && c.Engine == from),
-				wrote[to] || (c.Operation != "require" && c.Engine == to),
-			)
+			visit(c, wrote[from] || (reads && c.Engine == from),
+				wrote[to] || (c.Operation != "require" && c.Engine == to))
 		}
 	}
 }

@@ -51,9 +51,7 @@ func (c *Cache) path(parts ...string) string {
 
 func (c *Cache) advise(err error) error {
 	return fmt.Errorf(
-		"cannot write to the cache in %s: %w; make room there, or set ICETRIAL_CACHE to another folder",
-		c.Dir,
-		err,
+		"cannot write to the cache in %s: %w; make room there, or set ICETRIAL_CACHE to another folder", c.Dir, err,
 	)
 }
 

@@ -155,10 +155,7 @@ func TestInterruptedInstallStartsAfresh(t *testing.T) {
 
 func TestVersionThatCannotBeHadNamesItsPackage(t *testing.T) {
 	b := newBench(t, `conda_env "$ICETRIAL_PREFIX/env" "nothing=$ICETRIAL_VERSION"`)
-	_, err := b.try(
-		t.Context(),
-		b.recipe,
-	)
+	_, err := b.try(t.Context(), b.recipe)
 	if err == nil ||
 		!strings.Contains(err.Error(), "could not install from conda-forge: nothing=1") {
 		t.Errorf("got %v", err)

@@ -59,11 +59,8 @@ func takeInventory(prefix string) (Install, error) {
 }
 
 func (list inventory) save() error {
-	return fileformat.Write(
-		list.Prefix+".json",
-		0o644,
-		func(w io.Writer) error { return json.NewEncoder(w).Encode(list) },
-	)
+	return fileformat.Write(list.Prefix+".json", 0o644,
+		func(w io.Writer) error { return json.NewEncoder(w).Encode(list) })
 }
 
 func verify(prefix string) (Install, error) {

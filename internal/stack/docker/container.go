@@ -162,20 +162,13 @@ func (c *Container) connect(ctx context.Context, r Request) error {
 	if err != nil {
 		return err
 	}
-	_, err = api.CopyToContainer(
-		ctx,
-		c.ID,
-		client.CopyToContainerOptions{DestinationPath: "/", Content: files},
-	)
+	_, err = api.CopyToContainer(ctx, c.ID, client.CopyToContainerOptions{DestinationPath: "/", Content: files})
 	if err != nil {
 		return err
 	}
 	lasting := context.WithoutCancel(ctx)
-	streams, err := api.ContainerAttach(
-		lasting,
-		c.ID,
-		client.ContainerAttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true},
-	)
+	streams, err := api.ContainerAttach(lasting, c.ID,
+		client.ContainerAttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
 	if err != nil {
 		return err
 	}

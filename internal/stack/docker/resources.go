@@ -105,11 +105,7 @@ func (d *Daemon) CreateNetwork(owner Owner) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), callLimit)
 	defer cancel()
 	name := "icetrial-" + owner.Run
-	_, err := d.api.NetworkCreate(
-		ctx,
-		name,
-		client.NetworkCreateOptions{Driver: "bridge", Labels: owner.labels()},
-	)
+	_, err := d.api.NetworkCreate(ctx, name, client.NetworkCreateOptions{Driver: "bridge", Labels: owner.labels()})
 	if err != nil {
 		return "", fmt.Errorf("cannot create a Docker network: %w", err)
 	}

@@ -25,11 +25,8 @@ func sample(t *testing.T, change func(files, kit Files)) (*Service, error) {
 		}
 		return dir
 	}
-	return Load(
-		asFS(files),
-		"mine",
-		Vocabulary{Drivers: []string{"adapter"}, Kits: map[string]fs.FS{"python": asFS(kit)}},
-	)
+	return Load(asFS(files), "mine",
+		Vocabulary{Drivers: []string{"adapter"}, Kits: map[string]fs.FS{"python": asFS(kit)}})
 }
 
 func TestStoredSampleIsRead(t *testing.T) {
@@ -42,10 +39,7 @@ func TestStoredSampleIsRead(t *testing.T) {
 		s.Ready.Contains != "version" {
 		t.Errorf("got %+v", s)
 	}
-	got := strings.Join(
-		source.Names(),
-		" ",
-	)
+	got := strings.Join(source.Names(), " ")
 	if err != nil ||
 		got != "install.sh kit/python/shared.py service.yaml src/main.txt start.sh" {
 		t.Errorf("the source is %s, %v", got, err)
@@ -99,10 +93,7 @@ func TestFaultsAreNamed(t *testing.T) {
 			t.Errorf("with %q, got %v, want %s", c.new, err, c.want)
 		}
 	}
-	_, err := sample(
-		t,
-		func(files, _ Files) { files[InstallFile] = nil },
-	)
+	_, err := sample(t, func(files, _ Files) { files[InstallFile] = nil })
 	if err == nil ||
 		!strings.Contains(err.Error(), InstallFile) {
 		t.Errorf("without a recipe, got %v", err)

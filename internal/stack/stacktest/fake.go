@@ -28,11 +28,7 @@ func Service(t testing.TB, install, start, ready string) *service.Service {
 func Micromamba(t *testing.T, script string) {
 	t.Helper()
 	dir := t.TempDir()
-	err := os.WriteFile(
-		filepath.Join(dir, "micromamba"),
-		[]byte("#!/usr/bin/env bash\n"+script),
-		0o755,
-	)
+	err := os.WriteFile(filepath.Join(dir, "micromamba"), []byte("#!/usr/bin/env bash\n"+script), 0o755)
 	if err != nil {
 		t.Fatal(err)
 	}

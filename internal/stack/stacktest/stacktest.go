@@ -50,9 +50,7 @@ func WithDocker(t *testing.T, body func(t *testing.T)) {
 	again := DockerCommand(t, os.Args[0], "-test.v", "-test.run=^"+regexp.QuoteMeta(t.Name())+"$")
 	again.Env = append(os.Environ(), netnsVariable+"=")
 	output, err := again.CombinedOutput()
-	passed := regexp.MustCompile(
-		`(?m)^--- PASS: ` + regexp.QuoteMeta(t.Name()) + ` `,
-	)
+	passed := regexp.MustCompile(`(?m)^--- PASS: ` + regexp.QuoteMeta(t.Name()) + ` `)
 	if err != nil ||
 		!passed.Match(output) {
 		t.Fatalf("in the engine's namespace (%v):\n%s", err, output)

@@ -139,11 +139,7 @@ func Print(out io.Writer, checks []Check) (departures int) {
 		}
 	}
 	fmt.Fprintf(
-		out,
-		"\nPassed %d, failed %d, skipped %d.\n",
-		len(checks)-departures-unchecked,
-		departures,
-		unchecked,
+		out, "\nPassed %d, failed %d, skipped %d.\n", len(checks)-departures-unchecked, departures, unchecked,
 	)
 	return departures
 }

@@ -58,10 +58,7 @@ func TestEachDepartureInTheMessagesIsFoundAlone(t *testing.T) {
 		)
 		server.Close()
 		var report strings.Builder
-		departures := Print(
-			&report,
-			checks,
-		)
+		departures := Print(&report, checks)
 		if err != nil || departures != min(len(want), 1) ||
 			!strings.Contains(report.String(), want) {
 			t.Errorf("want %q; got %v and\n%s", want, err, &report)

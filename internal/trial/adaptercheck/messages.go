@@ -76,12 +76,7 @@ func (c *checker) token(ctx context.Context) error {
 			departures,
 			c.expectCode(ctx, http.StatusUnauthorized, request[0], "", request[1], " with no token"),
 			c.expectCode(
-				ctx,
-				http.StatusUnauthorized,
-				request[0],
-				c.Client.Token+"x",
-				request[1],
-				" with a wrong token",
+				ctx, http.StatusUnauthorized, request[0], c.Client.Token+"x", request[1], " with a wrong token",
 			),
 		)
 	}

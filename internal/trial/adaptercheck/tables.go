@@ -24,11 +24,7 @@ var (
 	rows = []table.Row{
 		texts(
 			"9007199254740993",
-			`it's "é" \n`,
-			"NaN",
-			"123456789012345678901234567890.12",
-			"2024-02-29T23:59:59.999999+00:00",
-			"00ff",
+			`it's "é" \n`, "NaN", "123456789012345678901234567890.12", "2024-02-29T23:59:59.999999+00:00", "00ff",
 		),
 		texts("2", "null", "-0", "-0.01", "1969-12-31T23:59:59.000001+00:00", ""),
 		append(texts("3"), make(table.Row, 5)...),
@@ -193,12 +189,8 @@ func (c *checker) filter(ctx context.Context) error {
 			},
 			rows[1][:1],
 		),
-		c.expect(
-			ctx,
-			t,
-			table.Query{Count: true, Where: table.Predicate{{Field: text, Is: table.NotNull}}},
-			texts("2"),
-		),
+		c.expect(ctx, t, table.Query{Count: true, Where: table.Predicate{{Field: text, Is: table.NotNull}}},
+			texts("2")),
 	)
 }
 

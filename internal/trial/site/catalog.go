@@ -81,11 +81,8 @@ func (s *Site) removeElsewhere(ctx context.Context) error {
 		switch {
 		case loadErr == nil && s.inPrefix(folder), s.catalog.DropTable(ctx, table, true) == nil:
 		case strings.Contains(folder, s.namespace):
-			err = errors.Join(
-				err,
-				s.catalog.DropTable(ctx, table, false),
-				s.stack.Store.Client.RemoveAll(ctx, folder+"/"),
-			)
+			err = errors.Join(err, s.catalog.DropTable(ctx, table, false),
+				s.stack.Store.Client.RemoveAll(ctx, folder+"/"))
 		default:
 			err = errors.Join(err, fmt.Errorf("the files of %s stay in %s", table, folder))
 		}

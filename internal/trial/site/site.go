@@ -143,12 +143,8 @@ func (s *Site) Remove(ctx context.Context) error {
 		return fmt.Errorf("%w, so the empty namespace %s stays until you drop it", dropErr, s.namespace)
 	}
 	if err := errors.Join(dropErr, removeErr); err != nil {
-		return fmt.Errorf(
-			"cannot remove namespace %s and %s/, so remove them by hand: %v",
-			s.namespace,
-			s.Location(""),
-			err,
-		)
+		return fmt.Errorf("cannot remove namespace %s and %s/, so remove them by hand: %v",
+			s.namespace, s.Location(""), err)
 	}
 	return nil
 }

@@ -254,11 +254,7 @@ func (w *World) Options(engines ...*Engine) trial.Options {
 
 // Record runs the full plan of some scenarios, and returns its history as read back from its stored form.
 func Record(
-	ctx context.Context,
-	tb testing.TB,
-	options trial.Options,
-	entries []known.Entry,
-	texts ...string,
+	ctx context.Context, tb testing.TB, options trial.Options, entries []known.Entry, texts ...string,
 ) *history.History {
 	tb.Helper()
 	var scenarios []*scenario.Scenario
