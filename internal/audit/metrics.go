@@ -46,13 +46,8 @@ func (a *auditor) checkValues(columns []lake.Placed, f lake.Tracked, metrics lak
 		// Metrics describe what is stored, not a default that stands in for it.
 		if !field.Repeated && (field.Type.Kind != table.Struct || counted) &&
 			(footer.Stores(field.ID) || !footer.HasFieldIDs() && field.InitialDefault == nil) {
-			fields, checks = append(
-				fields,
-				field.Field,
-			), append(
-				checks,
-				a.newColumnCheck(f, field, metrics, footer.Stores),
-			)
+			fields = append(fields, field.Field)
+			checks = append(checks, a.newColumnCheck(f, field, metrics, footer.Stores))
 		}
 	}
 	err = a.reader.Batches(a.ctx, f, fields, func(first int64, _ int, batches []*column.Batch) error {

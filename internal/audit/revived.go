@@ -9,6 +9,7 @@ import (
 	"github.com/icetrial/icetrial/internal/fingerprint"
 	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/lake/decode"
+	"github.com/icetrial/icetrial/internal/lists"
 )
 
 // revival looks for deleted rows that a rewrite has copied, by their values. It stands in for the row ids where there
@@ -27,14 +28,7 @@ type revival struct {
 // checkRevived blames only a file that holds nothing but rows of the removed files, in a commit that drops some others.
 // A job that loads the same rows again does not fit that. checkRows covers a replace.
 func (a *auditor) checkRevived(c *change) {
-	notData := func(f lake.Tracked) bool { return !f.IsData() }
-	added, removed := slices.DeleteFunc(
-		slices.Clone(c.added),
-		notData,
-	), slices.DeleteFunc(
-		slices.Clone(c.removed),
-		notData,
-	)
+	added, removed := lists.Where(c.added, lake.Tracked.IsData), lists.Where(c.removed, lake.Tracked.IsData)
 	hasDeletes := func(f lake.Tracked) bool {
 		task := a.task(c.parent, f)
 		return len(task.Vectors)+len(task.PositionFiles)+len(task.EqualityFiles) > 0

@@ -37,16 +37,8 @@ func (a *auditor) checkState(v *view) {
 
 func (a *auditor) checkLiveDeletes(v *view) {
 	count := len(v.Plan().Deletes)
-	live, vectors, puffins := make(
-		map[lake.FileKey]bool,
-		count,
-	), make(
-		map[string]int,
-		count,
-	), make(
-		map[string]int,
-		count,
-	)
+	live := make(map[lake.FileKey]bool, count)
+	vectors, puffins := make(map[string]int, count), make(map[string]int, count)
 	for _, d := range v.Plan().Deletes {
 		if live[d.Key()] {
 			a.inEntry(d).as(Violation).report("file-live-once", "file_path", "one live entry for "+d.Path, "several")

@@ -40,13 +40,8 @@ func TestDeltaEncodingOfAFixedLengthColumn(t *testing.T) {
 	b := laketest.New(t, 2, "code fixed[3]")
 	var rows, want []string
 	for i := range 3000 {
-		rows, want = append(
-			rows,
-			fmt.Sprintf(`{"code":"%03d"}`, i%1000),
-		), append(
-			want,
-			fmt.Sprintf("%x", fmt.Sprintf("%03d", i%1000)),
-		)
+		rows = append(rows, fmt.Sprintf(`{"code":"%03d"}`, i%1000))
+		want = append(want, fmt.Sprintf("%x", fmt.Sprintf("%03d", i%1000)))
 	}
 	f := b.Parquet([]arrow.Field{laketest.ArrowField(1, "code", arrow.BinaryTypes.String)}, append(rows, `{}`),
 		parquet.WithDictionaryDefault(false), parquet.WithEncoding(parquet.Encodings.DeltaByteArray),

@@ -148,13 +148,8 @@ func TestSchemaEvolution(t *testing.T) {
 func TestNestedDefaults(t *testing.T) {
 	b := laketest.New(t, 3, "id int")
 	b.Append(b.Data(`{"id":1}`))
-	point, list, pairs := b.Field(
-		"point struct<x:int>",
-	), b.Field(
-		"list list<decimal(4,2)>",
-	), b.Field(
-		"pairs map<string,long>",
-	)
+	point, list := b.Field("point struct<x:int>"), b.Field("list list<decimal(4,2)>")
+	pairs := b.Field("pairs map<string,long>")
 	point["type"].(object)["fields"].([]object)[0]["initial-default"] = 0
 	point["initial-default"], list["initial-default"] = object{}, []any{"1.50"}
 	pairs["initial-default"] = object{"keys": []any{"k"}, "values": []any{int64(9007199254740993)}}

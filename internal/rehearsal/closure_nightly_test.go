@@ -247,12 +247,8 @@ func teamThatMakes(steps []scenario.Step, upgrader string) (*inventory.Inventory
 		}
 		at := slices.IndexFunc(inv.Consumers, func(c inventory.Consumer) bool { return c.Name == name })
 		if at < 0 {
-			at, inv.Consumers = len(
-				inv.Consumers,
-			), append(
-				inv.Consumers,
-				inventory.Consumer{Name: name, Engine: step.Engines[0]},
-			)
+			at = len(inv.Consumers)
+			inv.Consumers = append(inv.Consumers, inventory.Consumer{Name: name, Engine: step.Engines[0]})
 		}
 		inv.Consumers[at].Does = lists.Union(inv.Consumers[at].Does, does...)
 		if !op.Column.Default.IsNull() {

@@ -83,13 +83,7 @@ func TestATitleDescribesEveryCell(t *testing.T) {
 			OnV2:         results.Corrupt,
 		},
 	}}
-	title, v2 := Title(
-		r,
-		f,
-	), OnV2Of(
-		r,
-		f,
-	)
+	title, v2 := Title(r, f), OnV2Of(r, f)
 	if title != "e@1's delete or merge brought back deleted rows or lost rows" ||
 		v2 != "v2 fails too in 1 of 2 cells" {
 		t.Errorf("%s; %s", title, v2)

@@ -96,13 +96,8 @@ func netChanges(changes []table.Row) (net []table.Row) {
 		byType[kind] = append(byType[kind], row)
 	}
 	inserted, deleted := byType[vocab.Inserted], byType[vocab.Deleted]
-	byType[vocab.Inserted], byType[vocab.Deleted] = history.Subtract(
-		inserted,
-		deleted,
-	), history.Subtract(
-		deleted,
-		inserted,
-	)
+	byType[vocab.Inserted] = history.Subtract(inserted, deleted)
+	byType[vocab.Deleted] = history.Subtract(deleted, inserted)
 	for _, kind := range slices.Sorted(maps.Keys(byType)) {
 		for _, row := range byType[kind] {
 			net = append(net, append(slices.Clip(row), table.Text(kind)))

@@ -219,13 +219,8 @@ func isManaged(metadata string) func(*Front, *Exchange) {
 		if folder := f.Warehouse + "/" + rand.Text(); choosesFolder(x, folder) && metadata != "" {
 			x.Sent["properties"].(Object)["write.metadata.path"] = folder + metadata
 		}
-		refusesUpdate(
-			func(u Object) bool { return summary(u)["added-equality-deletes"] != nil },
-			"No equality deletes",
-		)(
-			f,
-			x,
-		)
+		addsEquality := func(u Object) bool { return summary(u)["added-equality-deletes"] != nil }
+		refusesUpdate(addsEquality, "No equality deletes")(f, x)
 	}
 }
 

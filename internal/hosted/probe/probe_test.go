@@ -340,15 +340,8 @@ func TestMain(m *testing.M) {
 	if len(os.Args) < 4 || os.Args[1] != "replay" {
 		os.Exit(m.Run())
 	}
-	p, failing, sql := must(
-		ReadPlan(os.Args[2]),
-	), os.Args[3], strings.TrimSuffix(
-		string(must(io.ReadAll(os.Stdin))),
-		";\n",
-	)+strings.Join(
-		os.Args[4:],
-		"",
-	)
+	p, failing := must(ReadPlan(os.Args[2])), os.Args[3]
+	sql := strings.TrimSuffix(string(must(io.ReadAll(os.Stdin))), ";\n") + strings.Join(os.Args[4:], "")
 	for _, q := range append(p.Queries, p.Control) {
 		switch {
 		case q.SQL == sql && failing == "hang":

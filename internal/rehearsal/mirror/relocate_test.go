@@ -80,13 +80,7 @@ func TestATableElsewhereGetsPrivatePathsAndKeepsItsFaults(t *testing.T) {
 		}
 		wantOnlyPrivatePaths(t, c, "real")
 		want := []string{"position-delete-sorted"}
-		before, after := failing(
-			t,
-			source.Load(),
-		), failing(
-			t,
-			c.Table,
-		)
+		before, after := failing(t, source.Load()), failing(t, c.Table)
 		if !slices.Equal(before, want) ||
 			!slices.Equal(after, want) {
 			t.Errorf("%s: the source breaks %q, and the copy %q", location, before, after)
