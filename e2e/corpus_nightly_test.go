@@ -73,3 +73,18 @@ func TestTheCorpusGetsItsRightVerdicts(t *testing.T) {
 		})
 	}
 }
+
+// DuckDB's fault hangs on the order of files with random names, so one rehearsal meets it and another does not.
+func TestAFaultThatShowsByChanceNeverGetsGo(t *testing.T) {
+	source, _ := teamLake(t, copiesOf(t, map[string]int{"two_specs": 1}), "spark")
+	inventory := saved(t, "inventory.yaml", source+`tables: [sales.*]
+consumers: [{name: etl, engine: spark, does: [delete]}, {name: notebooks, engine: duckdb, does: [read]}]
+`)
+	r := start(t, command(t, "rehearse", inventory, "--runtime=process"))()
+	if r.status == 0 || !strings.Contains(r.stdout, "Set enable_external_file_cache = false in notebooks") {
+		t.Errorf("status %d:\n%s", r.status, r.stdout)
+	}
+	t.Log(r.stdout)
+	config := saved(t, "config.yaml", "engines: {duckdb: {settings: {enable_external_file_cache: false}}}")
+	finish(t, command(t, "rehearse", inventory, "--runtime=process", "--config", config), 0)
+}

@@ -11,6 +11,18 @@ failures:
     trigger: {states: [shared-puffins]}
     seen: {scenario: shared-puffin-delete, step: 7, roles: {earlier: [spark, trino]}}
 
+  - id: cached-wrong-vector
+    about: When several manifests list the vectors of one Puffin file, its file cache may give it another file's vector, so that deleted rows come back and live ones go missing.
+    unless-set: {enable_external_file_cache: "false"}
+    versions: ["1.5.5"]
+    outcome: wrong
+    symptom: [rows-returned, rows-added, rows-lost, rows-changed]
+    operations: [read]
+    scenarios: [shared-puffin-two-specs]
+    trigger: {states: [shared-puffins, mixed-partition-specs]}
+    seen: {scenario: shared-puffin-two-specs, step: 8}
+    intermittent: true
+
   - id: repeated-row-ids
     about: The first commit after an upgrade leaves next-row-id too low, so later rows repeat the ids of older ones.
     remedies: [remedy-other-engine-commits-first]

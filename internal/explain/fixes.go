@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -103,9 +104,22 @@ func (p *planner) findFixes() {
 	}
 }
 
+// settings returns the fix for a known fault that a setting avoids.
+func (b *blocker) settings() []verdict.Fix {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(b.UnlessSet)) {
+		pairs = append(pairs, key+" = "+b.UnlessSet[key])
+	}
+	if len(pairs) == 0 {
+		return nil
+	}
+	const format = "Set %s in %s, and under that engine's `settings` in the file that you give to --config."
+	return []verdict.Fix{FixBy(b.who, fmt.Sprintf(format, prose.List(pairs), b.who.Name), nil)}
+}
+
 // forFailure returns the fixes that keep the consumer's work going.
 func (p *planner) forFailure(b *blocker) []verdict.Fix {
-	fixes, c := slices.Clone(b.Fixes), b.who
+	fixes, c := slices.Concat(b.Fixes, b.settings()), b.who
 	if c.Name == "" || b.isHosted() {
 		return append(fixes, p.forCatalog(b)...)
 	}

@@ -16,7 +16,7 @@ import (
 
 // forGap returns the fixes for what makes a table INCOMPLETE. A waiver comes last.
 func (p *planner) forGap(b *blocker) []verdict.Fix {
-	fixes := slices.Clone(b.Fixes)
+	fixes := slices.Concat(b.Fixes, b.settings())
 	switch {
 	case len(fixes) > 0:
 	case slices.Contains(b.Consumers, inventory.Catalog):

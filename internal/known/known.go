@@ -45,6 +45,8 @@ type Entry struct {
 	Roles        map[string][]string `json:"roles,omitempty"        yaml:"roles"`
 	Seen         Seen                `json:"seen"                   yaml:"seen,required"`
 	Intermittent bool                `json:"intermittent,omitempty" yaml:"intermittent"`
+	// UnlessSet holds the engine's settings that together avoid the fault.
+	UnlessSet map[string]string `json:"unless_set,omitempty" yaml:"unless-set"`
 	// OnV2 is set if the same step fails in the same way on a table that stays at v2.
 	OnV2 bool `json:"on_v2,omitempty" yaml:"on-v2"`
 	// Rows, if set, pins the rows that may differ.

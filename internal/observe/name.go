@@ -55,6 +55,7 @@ func (t *Table) name(o *verdict.Observation, history []*Trial, m team.Move, cell
 	}
 	if entry != nil {
 		o.Known, o.About, o.Cause = entry.ID, entry.About, cell.Engine+":"+entry.ID
+		o.UnlessSet = entry.UnlessSet
 		return
 	}
 	o.Cause = fmt.Sprintf("%s:%s:%s", cell.Engine, cmp.Or(m.Job, m.Operation), cell.Outcome)

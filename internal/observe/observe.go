@@ -67,6 +67,7 @@ func (r *Run) Table(rec *record.Record, facts *record.Facts) *Table {
 	}
 	t.source()
 	t.work()
+	t.byChance()
 	t.streams()
 	t.logged()
 	t.hosted(r.Results.Run.Started)

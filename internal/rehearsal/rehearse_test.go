@@ -67,6 +67,17 @@ func TestAReasonForNoGoIsToldWhenFoundAndCanEndTheSearch(t *testing.T) {
 	}
 }
 
+func TestAPassDoesNotRuleOutAFaultThatShowsOnlyNowAndThen(t *testing.T) {
+	for state, want := range map[string]verdict.Answer{vocab.DeletionVectors: verdict.Incomplete, vocab.Branches: verdict.Go} {
+		s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 delete", "job suspect@1 read"))
+		s.Known = []known.Entry{{
+			Engine: "suspect", ID: "rare", Versions: []string{"1"}, Outcome: results.Wrong, Intermittent: true,
+			Operations: []string{vocab.Read}, Trigger: known.Trigger{States: []string{state}},
+		}}
+		s.rehearse().expect(t, want, map[verdict.Answer]string{verdict.Incomplete: "untested:by-chance:rare"}[want])
+	}
+}
+
 func TestAFailureThatV2SharesIsARiskOfTodayUnlessTheWorkNeverPasses(t *testing.T) {
 	s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 read"))
 	s.suspect.Fault, s.suspect.OnV2 = trialtest.PrunesFirst, true

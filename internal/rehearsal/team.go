@@ -14,6 +14,7 @@ import (
 	"github.com/icetrial/icetrial/engines"
 	"github.com/icetrial/icetrial/internal/config"
 	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
@@ -32,7 +33,7 @@ var library = sync.OnceValues(func() ([]*scenario.Scenario, error) { return scen
 // Team is an inventory whose engines and remedies have been looked up.
 type Team struct {
 	*inventory.Inventory
-	// Known holds the known faults. They name failures and guide a survey, and no search goes by them.
+	// Known holds the known faults. They name failures and guide a survey. No search goes by them.
 	Known []known.Entry
 
 	// library holds the built-in scenarios, among which the remedies are.
@@ -94,10 +95,9 @@ func resolve(inv *inventory.Inventory, choice pipeline.ServiceChoice, swap *Swap
 	if t.Known, err = services.Known(); err != nil {
 		return nil, err
 	}
-	t.Known = slices.DeleteFunc(
-		t.Known,
-		func(e known.Entry) bool { return !e.ShowsOn(vocab.REST) && !e.ShowsOn(t.catalogType()) },
-	)
+	t.Known = slices.DeleteFunc(t.Known, func(e known.Entry) bool {
+		return !e.ShowsOn(vocab.REST) && !e.ShowsOn(t.catalogType()) || avoidedBySettings(e, services.Options.Engines)
+	})
 	t.measured = map[string]known.Measured{}
 	for _, spec := range services.Options.Engines {
 		if t.measured[spec.Service.Name], err = known.LoadMeasured(spec.Service.Name, spec.Service.Dir); err != nil {
@@ -182,6 +182,19 @@ func (t *Team) resolveConsumers() (faults error) {
 		t.Consumers[i].Engine, t.setups[c.Name], faults = spec.ID(), setup, errors.Join(faults, err)
 	}
 	return faults
+}
+
+// avoidedBySettings reports whether the team has a fault's engine, and has given each version the settings against it.
+func avoidedBySettings(e known.Entry, engines []stack.Spec) bool {
+	engines = lists.Where(engines, func(spec stack.Spec) bool { return spec.Service.Name == e.Engine })
+	for _, spec := range engines {
+		for key, value := range e.UnlessSet {
+			if !strings.EqualFold(spec.Config.Settings[key], value) {
+				return false
+			}
+		}
+	}
+	return len(engines) > 0 && len(e.UnlessSet) > 0
 }
 
 // configHash is empty for an engine as it comes.

@@ -84,6 +84,8 @@ type Item struct {
 
 	// Cause is equal for observations of one thing. It makes the ID of an item that is given none.
 	Cause string `json:"-"`
+	// UnlessSet holds the settings that avoid its known fault.
+	UnlessSet map[string]string `json:"-"`
 	// Claim is set on an item that says that none of a claim's steps passed.
 	Claim string `json:"-"`
 	// Fixes are those that only the item's maker can know of. The action list adds the others.

@@ -1,4 +1,4 @@
-tables: [sales.*]
+tables: [sales.plain, sales.two_files, sales.mixed, sales.dated, sales.numbered, sales.report, sales.upgraded, sales.shared_puffin]
 needs: [deletion-vectors]
 upgrade-by: etl
 consumers:

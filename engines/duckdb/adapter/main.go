@@ -41,7 +41,7 @@ func newBackend(ctx context.Context) (*backend, error) {
 	if ownBuild != "" {
 		options = skipSignatures
 	}
-	db, err := open(ctx, false, options)
+	db, err := open(ctx, options)
 	if err != nil {
 		return nil, err
 	}

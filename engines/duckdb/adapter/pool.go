@@ -25,7 +25,7 @@ var ownBuild = os.Getenv("ICETRIAL_BUILD")
 // database is one in-memory DuckDB with the catalog attached.
 type database struct {
 	*sql.DB
-	// cached has DuckDB's default caches on. served holds the tables that it has seen.
+	// cached keeps its caches between requests. served holds the tables that it has seen.
 	cached bool
 	served map[string]bool
 }
@@ -40,7 +40,7 @@ type pool struct {
 func (p *pool) take(ctx context.Context, t table.Table) (*database, error) {
 	db := p.takeIdle(t)
 	if db == nil {
-		opened, err := open(ctx, t.Cached, skipSignatures, attach(catalogName))
+		opened, err := open(ctx, skipSignatures, attach(catalogName))
 		if err != nil {
 			return nil, err
 		}
@@ -48,8 +48,22 @@ func (p *pool) take(ctx context.Context, t table.Table) (*database, error) {
 	}
 	if t.Cached {
 		db.served[tableName(t)] = true
+	} else if err := db.emptyFileCache(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
+}
+
+// emptyFileCache keeps the cache from hiding a lost file. It stays on, since it takes part in every read by default,
+// and has had faults of its own.
+func (db *database) emptyFileCache(ctx context.Context) error {
+	const setting = "enable_external_file_cache"
+	var on bool
+	err := db.QueryRowContext(ctx, "SELECT current_setting('"+setting+"')").Scan(&on)
+	if err == nil && on {
+		_, err = db.ExecContext(ctx, "SET GLOBAL "+setting+" = false; SET GLOBAL "+setting+" = true")
+	}
+	return err
 }
 
 func (p *pool) takeIdle(t table.Table) *database {
@@ -86,8 +100,8 @@ type step struct{ purpose, sql string }
 // skipSignatures is for extensions that newBackend has checked. Hashing them is most of the cost of a new database.
 const skipSignatures = "&allow_unsigned_extensions=true"
 
-func open(ctx context.Context, cached bool, options string, more ...step) (*sql.DB, error) {
-	steps, err := setUp(cached)
+func open(ctx context.Context, options string, more ...step) (*sql.DB, error) {
+	steps, err := setUp()
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +119,7 @@ func open(ctx context.Context, cached bool, options string, more ...step) (*sql.
 	return db, nil
 }
 
-func setUp(cached bool) ([]step, error) {
+func setUp() ([]step, error) {
 	var steps []step
 	for _, name := range extensions {
 		file := filepath.Join(os.Getenv("ICETRIAL_PREFIX"), name+".duckdb_extension")
@@ -121,9 +135,6 @@ func setUp(cached bool) ([]step, error) {
 		{"http_timeout", "3600"},
 		// DuckDB otherwise refuses to write to any table that sets a row group size.
 		{"preserve_insertion_order", "false"},
-	}
-	if !cached {
-		settings = append(settings, [2]string{"enable_external_file_cache", "false"})
 	}
 	if bundle := os.Getenv("ICETRIAL_CA_BUNDLE"); bundle != "" {
 		settings = append(settings, [2]string{"ca_cert_file", bundle})

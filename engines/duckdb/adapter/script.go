@@ -20,7 +20,7 @@ func (b *backend) Script(ctx context.Context, t table.Table, statements []table.
 			attachments = append(attachments, attach(identifier(name)))
 		}
 	}
-	db, err := open(ctx, false, skipSignatures, attachments...)
+	db, err := open(ctx, skipSignatures, attachments...)
 	if err != nil {
 		return adapter.Result{}, err
 	}
