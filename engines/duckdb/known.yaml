@@ -601,6 +601,7 @@ failures:
     scenarios: [partition-by-zeros]
     trigger: {states: [partitioned-by-double]}
     seen: {scenario: partition-by-zeros, step: 2}
+    on-v2: true
 
   - id: nan-partition
     about: It gives NaN as a bound of the partitions and says that they have none, so a filter for NaN misses its rows.
@@ -612,6 +613,7 @@ failures:
     scenarios: [partition-by-nan]
     trigger: {states: [partitioned-by-double]}
     seen: {scenario: partition-by-nan, step: 2}
+    on-v2: true
 
   - id: null-becomes-variant
     about: An update stores a null in a variant column as a variant that holds null.
@@ -634,6 +636,7 @@ failures:
     rows: {missing: [1]}
     trigger: {types: [timestamp, timestamptz], states: [time-partitions]}
     seen: {scenario: partitions-in-a-list, step: 6}
+    on-v2: true
 
   - id: schema-id-taken
     about: It cannot change a schema that has gone back to an earlier one, as after adding and dropping a column.
@@ -644,6 +647,7 @@ failures:
     error: 'Attempted to add schema with id \d+, but this already exists'
     trigger: {states: [dropped-columns]}
     seen: {scenario: change-after-earlier-schema, step: 7}
+    on-v2: true
 
   - id: no-sorted-writes
     about: It cannot write rows to a table that has a sort order.
@@ -654,3 +658,4 @@ failures:
     error: 'sorted iceberg table is not supported'
     trigger: {written-by: {spark: [set-sort-order], trino: [set-sort-order], pyiceberg: [set-sort-order], iceberg-go: [set-sort-order]}}
     seen: {scenario: insert-into-sorted-table, step: 6}
+    on-v2: true

@@ -437,6 +437,7 @@ failures:
     scenarios: [decimal-null-filter]
     trigger: {types: [decimal]}
     seen: {scenario: decimal-null-filter, step: 5}
+    on-v2: true
 
   - id: rewrite-ignores-deletes
     about: An overwrite of some of a file's rows rewrites it without applying its earlier deletes, in either mode.
@@ -459,6 +460,7 @@ failures:
     rows: {missing: [1]}
     trigger: {types: [struct]}
     seen: {scenario: struct-field-filter, step: 7}
+    on-v2: true
 
   - id: unselected-struct-filter
     about: It cannot filter on a struct's field unless the struct is selected too.
@@ -469,6 +471,7 @@ failures:
     error: 'index out of range: indices=\.field'
     trigger: {types: [struct]}
     seen: {scenario: struct-field-filter, step: 8}
+    on-v2: true
 
   - id: no-nested-null-tests
     about: It cannot test a struct, a list or a map for null.
@@ -479,6 +482,7 @@ failures:
     error: 'failed to build manifest evaluator for spec \d+: (invalid schema|.*unhandled bound reference type)'
     trigger: {types: [struct, list, map]}
     seen: {scenario: struct-field-filter, step: 9}
+    on-v2: true
 
   - id: lower-case-format
     about: On v2, a delete from a file that DuckDB wrote panics in a goroutine of its own, which ends the process.
@@ -490,6 +494,7 @@ failures:
     roles: {"*": [duckdb]}
     trigger: {states: [on-v2], written-by: {duckdb: [insert, update, merge]}}
     seen: {scenario: delete-from-other-writer, step: 4, roles: {earlier: [duckdb]}}
+    on-v2: true
 
   - id: unparsable-defaults
     about: It sends a date, time or timestamp default, or a float default with no fraction, in a form that the catalog cannot parse. It has no literal for a default with a time zone.

@@ -293,6 +293,7 @@ failures:
     scenarios: [partition-by-zeros]
     trigger: {states: [partitioned-by-double]}
     seen: {scenario: partition-by-zeros, step: 2}
+    on-v2: true
 
   - id: no-nan-partitions
     about: It cannot write a row whose partition value is NaN.
@@ -304,6 +305,7 @@ failures:
     error: 'ZeroDivisionError'
     trigger: {states: [partitioned-by-double]}
     seen: {scenario: partition-by-nan, step: 2}
+    on-v2: true
 
   - id: branch-has-old-schema
     about: It reads a branch with the schema of the branch's last commit, so it lacks a column that was added since.
@@ -315,6 +317,7 @@ failures:
     error: 'Could not find (column|field)'
     trigger: {states: [branches, added-columns]}
     seen: {scenario: branch-after-added-column, step: 7}
+    on-v2: true
 
   - id: uuid-default-filter
     about: A filter on a uuid column with a default misses the rows from before the column existed.
@@ -335,3 +338,4 @@ failures:
     error: 'ArrowNotImplementedError: extension'
     trigger: {operations: [read-metadata], types: [uuid]}
     seen: {scenario: files-with-uuid, step: 5}
+    on-v2: true

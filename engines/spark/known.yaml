@@ -544,6 +544,7 @@ failures:
     error: 'Spark does not support time fields|Cannot convert (unsupported|unknown) type to Spark'
     trigger: {types: [time, timestamp_ns, timestamptz_ns]}
     seen: {scenario: rollback-with-time-column, step: 7}
+    on-v2: true
 
   - id: path-rewrite-keeps-sizes
     about: A rewrite of the path leaves the old sizes of the manifests and position delete files that it has rewritten.
@@ -564,6 +565,7 @@ failures:
     error: 'the copy at the new path: file does not exist'
     trigger: {written-by: {spark: [compute-table-stats, compute-partition-stats], trino: [compute-table-stats]}}
     seen: {scenario: move-after-expiry, step: 7}
+    on-v2: true
 
   - id: retry-renumbers-rows
     about: A compaction that began before the first commit on v3, and lands after it, gives its rows new ids.

@@ -503,6 +503,7 @@ failures:
     scenarios: [partition-by-zeros]
     trigger: {states: [partitioned-by-double]}
     seen: {scenario: partition-by-zeros, step: 2}
+    on-v2: true
 
   - id: null-partition-in-list
     about: An IN filter on a partition column fails if some partition is null.
@@ -523,6 +524,7 @@ failures:
     error: 'Unsupported type: (array|map)\('
     trigger: {types: [struct], within: [list, map]}
     seen: {scenario: list-field-renamed, step: 5}
+    on-v2: true
 
   - id: no-fields-in-maps
     about: It cannot drop a field from the struct in a map.
@@ -533,6 +535,7 @@ failures:
     error: 'Cannot resolve field ''value'' within map\('
     trigger: {types: [struct], within: [map]}
     seen: {scenario: map-field-dropped, step: 5}
+    on-v2: true
 
   - id: branch-has-old-schema
     about: It reads a branch with the schema of the branch's last commit, so it lacks a column that was added since.
@@ -544,6 +547,7 @@ failures:
     error: 'Column ''\w+'' cannot be resolved'
     trigger: {states: [branches, added-columns]}
     seen: {scenario: branch-after-added-column, step: 7}
+    on-v2: true
 
   - id: retry-renumbers-rows
     about: A compaction that began before the first commit on v3, and lands after it, gives its rows new ids.
