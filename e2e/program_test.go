@@ -23,7 +23,7 @@ var binary string
 // light are the arguments for a run that starts no JVM engine.
 var light = []string{"--runtime=process", "--engine=iceberg-go", "--engine=duckdb"}
 
-var otherBuild = flag.String("program", "", "the absolute path of another build of icetrial, to compare benchmarks with")
+var otherBuild = flag.String("program", "", "the absolute path of another build of icetrial to run")
 
 func TestMain(m *testing.M) {
 	if flag.Parse(); *otherBuild != "" {

@@ -106,7 +106,8 @@ func (r *Rig) tryCatalog(ctx context.Context) error {
 	}
 	r.Unfit, r.Trial.NoShare = r.Redact(fitness.Unfit), !fitness.Forks
 	if r.Unfit == "" && !fitness.Forks {
-		_, _ = fmt.Fprintln(r.status, "The catalog cannot register a copy of a table, so each case runs from its start.")
+		const why = "The catalog cannot register a copy of a table, so each case runs from its start."
+		_, _ = fmt.Fprintln(r.status, why)
 	}
 	return nil
 }

@@ -126,7 +126,10 @@ func (d *dockerRuntime) ownImage(ctx context.Context, spec Spec, step func(strin
 	default:
 		return artifact{}, fmt.Errorf(
 			"the image %s does not derive from one that `icetrial prepare` built for %s, and %s has no %s to start any other",
-			spec.Config.Image, spec.Service.Name, spec.Service.Origin, service.ImageFile,
+			spec.Config.Image,
+			spec.Service.Name,
+			spec.Service.Origin,
+			service.ImageFile,
 		)
 	}
 	return own, nil

@@ -89,7 +89,9 @@ func (a *Answers) Add(source string, export io.Reader) error {
 		if !ok || end == "" || len(numbers) != len(q.Want) {
 			return badInput(
 				"%s: the answer to %s is cut short, wrapped or altered; it should be %d whole numbers and _end. Export whole cells",
-				source, name, len(q.Want),
+				source,
+				name,
+				len(q.Want),
 			)
 		}
 		if earlier, twice := a.numbers[name]; twice && !slices.Equal(earlier, numbers) {
