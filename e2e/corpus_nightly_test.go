@@ -84,7 +84,8 @@ consumers: [{name: etl, engine: spark, does: [delete]}, {name: notebooks, engine
 	if r.status == 0 || !strings.Contains(r.stdout, "Set enable_external_file_cache = false in notebooks") {
 		t.Errorf("status %d:\n%s", r.status, r.stdout)
 	}
-	t.Log(r.stdout)
 	config := saved(t, "config.yaml", "engines: {duckdb: {settings: {enable_external_file_cache: false}}}")
-	finish(t, command(t, "rehearse", inventory, "--runtime=process", "--config", config), 0)
+	if r = start(t, command(t, "rehearse", inventory, "--runtime=process", "--config", config))(); r.status != 0 {
+		t.Errorf("with the setting, status %d:\n%s", r.status, r.stdout)
+	}
 }

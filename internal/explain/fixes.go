@@ -119,7 +119,7 @@ func (b *blocker) settings() []verdict.Fix {
 
 // forFailure returns the fixes that keep the consumer's work going.
 func (p *planner) forFailure(b *blocker) []verdict.Fix {
-	fixes, c := slices.Concat(b.Fixes, b.settings()), b.who
+	fixes, c := slices.Concat(b.settings(), b.Fixes), b.who
 	if c.Name == "" || b.isHosted() {
 		return append(fixes, p.forCatalog(b)...)
 	}

@@ -35,7 +35,7 @@ func TestALargeTableGetsEachOperationAndItsCosts(t *testing.T) {
 	s.write(table.Op{Kind: table.SetProperties})
 	d := rehearseLarge(s)
 	d.expect(t, verdict.Incomplete,
-		"sales.orders: Each operation was made only once, so most states were not searched.\n")
+		"sales.orders: Each operation was made only once, so most states were not searched. See action 1 of 1")
 	for _, id := range []string{"etl:delete", "etl:ref:january", "cdc:read-changelog"} {
 		if claim := d.claim(id); claim.Status != verdict.Shown || claim.Size != string(record.Full) {
 			t.Errorf("%s: %+v", id, claim)
