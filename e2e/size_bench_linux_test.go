@@ -135,3 +135,15 @@ func BenchmarkSmallTables(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkFirstExample times `make example` after its build, with no service installed.
+func BenchmarkFirstExample(b *testing.B) {
+	for b.Loop() {
+		b.Setenv("ICETRIAL_CACHE", b.TempDir())
+		cmd := command(b, "example", "--rehearse", "--runtime=process")
+		if r := start(b, cmd)(); r.status != 0 {
+			b.Fatalf("status %d:\n%s%s", r.status, r.stdout, r.stderr)
+		}
+		b.ReportMetric((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), "cpu-s")
+	}
+}
