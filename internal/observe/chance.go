@@ -12,7 +12,10 @@ import (
 func (t *Table) byChance() {
 	for _, e := range t.known {
 		cause := "by-chance:" + e.ID
-		shown := slices.ContainsFunc(t.Observations, func(o verdict.Observation) bool { return o.Known == e.ID })
+		// Only a failure that bars GO makes the gap needless. One in a form that a condition rules out does not.
+		shown := slices.ContainsFunc(t.Observations, func(o verdict.Observation) bool {
+			return o.Known == e.ID && o.Failed() && !o.Today && !o.Shared && !o.StandIn && len(o.Unneeded) == 0
+		})
 		if !e.Intermittent || e.OnV2 || !e.Outcome.Silent() || shown {
 			continue
 		}
