@@ -134,7 +134,7 @@ def read(script: Script, table: Json, query: Json) -> Rows:
     statement = select(table, query)
     script.note(statement)
     with chdb.connect(":memory:") as connection:
-        configure(connection, table.get("cached", False))
+        configure(connection, table.get("cached", False) or table.get("file_caches", False))
         attach(connection)
         try:
             data = connection.query(statement, "ArrowStream").bytes()

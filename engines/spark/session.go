@@ -102,8 +102,7 @@ func (e *engine) settings(p purpose) [][2]string {
 		list = append(list, [2]string{"spark.sql.catalog." + e.catalog + ".cache.expiration-interval-ms", "-1"})
 	} else {
 		// A session builds its own catalog from these, so they work on an attached Spark as well.
-		list = append(list, [2]string{"spark.sql.catalog." + e.catalog + ".cache-enabled", "false"},
-			[2]string{"spark.sql.iceberg.executor-cache.delete-files.enabled", "false"})
+		list = append(list, [2]string{"spark.sql.catalog." + e.catalog + ".cache-enabled", "false"})
 	}
 	for _, key := range slices.Sorted(maps.Keys(e.team)) {
 		list = append(list, [2]string{key, e.team[key]})

@@ -169,7 +169,7 @@ func (e *engine) Close() error {
 }
 
 func (e *engine) writer(t table.Table) *writer {
-	if t.Cached {
+	if t.Cached || t.FileCaches {
 		return newWriter(e.server, e.cachedCatalog, t)
 	}
 	return newWriter(e.server, e.catalog, t)

@@ -18,6 +18,9 @@ type Table struct {
 	// Cached asks the engine to keep its default caches on, and to hold on to the
 	// table between calls as a long-lived application would.
 	Cached bool `json:"cached,omitempty"`
+	// FileCaches says that no file will go missing, so the engine may keep the caches of files' contents that it has
+	// by default.
+	FileCaches bool `json:"file_caches,omitempty"`
 	// Parallel asks the engine to use its own defaults for tasks and threads, and several tasks
 	// for one file where it can. Otherwise one task writes one file for each partition.
 	Parallel bool `json:"parallel,omitempty"`

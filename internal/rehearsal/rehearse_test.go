@@ -76,6 +76,14 @@ func TestAPassDoesNotRuleOutAFaultThatShowsOnlyNowAndThen(t *testing.T) {
 		}}
 		s.rehearse().expect(t, want, map[verdict.Answer]string{verdict.Incomplete: "untested:by-chance:rare"}[want])
 	}
+	for does, want := range map[string]verdict.Answer{"compact": verdict.Incomplete, "insert": verdict.Go} {
+		s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 delete "+does, "job suspect@1 read"))
+		s.Known = []known.Entry{{
+			Engine: "suspect", ID: "rare", Versions: []string{"1"}, Outcome: results.Wrong, Intermittent: true,
+			Operations: []string{vocab.Read}, Trigger: known.Trigger{WrittenBy: map[string][]string{"good": {"compact"}}},
+		}}
+		s.rehearse().expect(t, want)
+	}
 }
 
 func TestAFailureThatV2SharesIsARiskOfTodayUnlessTheWorkNeverPasses(t *testing.T) {

@@ -61,6 +61,8 @@ func (r *Runner) table(s *facts, view *model.Table) table.Table {
 	return table.Table{
 		Namespace: r.Site.Namespace(), Name: s.name, Location: r.location(s),
 		Columns: view.Columns, PartitionBy: view.PartitionBy, Cached: s.cached, Parallel: s.parallel,
+		// A case that deletes files has its own table.
+		FileCaches: !s.own,
 	}
 }
 
