@@ -235,7 +235,7 @@ func (a *auditor) changedFiles(c *change) (changed []changedFile) {
 	equalityFiles := compareEqualityFiles(c.parent.Plan(), c.now.Plan())
 	for _, old := range files {
 		if f, ok := c.now.dataFile(old.Path); ok {
-			was, is := a.positionTask(c.parent, old), a.positionTask(c.now, f)
+			was, is := a.task(c.parent, old), a.task(c.now, f)
 			differ, inNumber := equalityFiles(old, f)
 			if differ || !sameFiles(was.Vectors, is.Vectors) || !sameFiles(was.PositionFiles, is.PositionFiles) {
 				changed = append(changed, changedFile{old, f, inNumber})
@@ -277,7 +277,7 @@ func compareEqualityFiles(before, after *lake.Plan) func(was, is lake.Tracked) (
 
 func (a *auditor) checkDeletesKept(c *change) {
 	for _, f := range c.changed {
-		was, is := a.positionTask(c.parent, f.was), a.positionTask(c.now, f.is)
+		was, is := a.task(c.parent, f.was), a.task(c.now, f.is)
 		before, err := a.reader.DeletedPositions(a.ctx, was)
 		if a.stopped() || !a.ok(err) || before.IsEmpty() {
 			continue

@@ -65,7 +65,7 @@ func (a *auditor) checkLiveDeletes(v *view) {
 			a.in(d.Referenced).report("dv-one-per-file", "", "one live vector", "a second one, in "+d.Path)
 		}
 		if a.inScope("dv-applies", d, data) {
-			a.checkVectorAgainstFile(d, a.positionTask(v, data))
+			a.checkVectorAgainstFile(d, a.task(v, data))
 		}
 	}
 }

@@ -61,13 +61,6 @@ func (a *auditor) task(v *view, f lake.Tracked) lake.Task {
 	return task
 }
 
-// positionTask is task without the equality deletes.
-func (a *auditor) positionTask(v *view, f lake.Tracked) lake.Task {
-	task, err := a.reader.PositionTask(a.ctx, v.Plan(), f)
-	a.ok(err)
-	return task
-}
-
 // place returns where a data file is in the plan.
 func (v *view) place(path string) (int, bool) {
 	v.Plan()

@@ -33,7 +33,7 @@ func (t *Table) UnderPositionDeletes(ctx context.Context, s *Snapshot) (files in
 		return 0, err
 	}
 	for _, f := range plan.Data {
-		task, err := r.PositionTask(ctx, plan, f)
+		task, err := r.Task(ctx, plan, f)
 		if err != nil {
 			return 0, err
 		}

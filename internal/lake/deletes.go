@@ -152,25 +152,24 @@ func (r *Reader) hidden(ctx context.Context, task Task) (h hiddenRows, err error
 	if h.byPosition, err = r.DeletedPositions(ctx, task); err != nil {
 		return h, err
 	}
-	groups, err := r.equalityGroups(ctx, task.EqualityFiles)
-	if err != nil || len(groups) == 0 {
+	if len(task.EqualityFiles) == 0 {
 		h.byEquality = roaring64.New()
+		return h, nil
+	}
+	groups, version, err := r.equalityGroups(ctx, task.EqualityFiles)
+	if err != nil {
 		return h, err
 	}
 	var keys []Field
-	var versions []string
 	for _, g := range groups {
-		keys, versions = append(keys, g.fields...), append(versions, fmt.Sprintf("%x", g.versions.Sum(nil)))
+		keys = append(keys, g.fields...)
 	}
-	view := r.table.viewKey("equal", task.Tracked, keys, versions)
+	view := r.table.viewKey("equal", task.Tracked, keys, []string{version})
 	h.byEquality, err = decoded(ctx, r, task.Path, view, func(store.File) (*roaring64.Bitmap, int64, error) {
 		found, position := roaring64.New(), uint64(0)
-		for _, g := range groups {
-			g.mergeFor(task.Rows)
-		}
 		err := r.scanFile(ctx, task.Tracked, r.table.projection(task.Tracked, keys), func(row table.Row) error {
 			for _, g := range groups {
-				if g.deletes(row[:len(g.fields)]) {
+				if file, deleted := g.newest[row[:len(g.fields)].String()]; deleted && file < len(task.EqualityFiles) {
 					found.Add(position)
 				}
 				row = row[len(g.fields):]

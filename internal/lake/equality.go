@@ -4,81 +4,80 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"hash"
-	"maps"
 	"slices"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/lake/decode"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/store"
 )
 
-// equalityGroup holds the deleted keys of the files that share one list of key columns.
+// equalityIndex holds the deleted keys of a partition's newest equality delete files. A data file is under the newest
+// so many, so one index serves them all.
+type equalityIndex struct {
+	groups []*equalityGroup
+	// versions has, for each number of files, a hash of those.
+	versions [][sha256.Size]byte
+}
+
+// equalityGroup is for the files that share one list of key columns. Files are numbered from the newest, which is 0.
 type equalityGroup struct {
 	ids    []int
 	fields []Field
-	// view names those fields and their types, and versions is a hash of the files.
-	view     string
-	versions hash.Hash
-	sets     []map[string]struct{}
+	// first is the number of its newest file, and newest gives for each key that of the newest file which has it.
+	first  int
+	newest map[string]int
 }
 
-// keySet is one version of an equality delete file.
-type keySet struct {
-	keys    map[string]struct{}
-	version [sha256.Size]byte
-}
-
-// maxHeldKeys bounds what a Reader keeps from one data file to the next.
+// maxHeldKeys bounds what a Reader keeps of other partitions from one data file to the next.
 const maxHeldKeys = 500_000
 
-// mergeFor joins the sets if that is less work than looking each of so many rows up in every one.
-func (g *equalityGroup) mergeFor(rows int64) {
-	keys := 0
-	for _, set := range g.sets {
-		keys += len(set)
-	}
-	if int64(keys) >= rows*int64(len(g.sets)-1) {
-		return
-	}
-	all := make(map[string]struct{}, keys)
-	for _, set := range g.sets {
-		maps.Copy(all, set)
-	}
-	g.sets = []map[string]struct{}{all}
-}
-
-func (g *equalityGroup) deletes(key table.Row) bool {
-	text := key.String()
-	return slices.ContainsFunc(g.sets, func(set map[string]struct{}) bool { _, ok := set[text]; return ok })
-}
-
-func (r *Reader) equalityGroups(ctx context.Context, files []Tracked) ([]*equalityGroup, error) {
-	if r.heldKeys > maxHeldKeys {
-		r.keys, r.heldKeys = map[[2]string]*keySet{}, 0
-	}
-	var groups []*equalityGroup
-	for _, f := range files {
-		i := slices.IndexFunc(groups, func(g *equalityGroup) bool { return slices.Equal(g.ids, f.EqualityIDs) })
-		if i < 0 {
-			fields, err := r.table.keyFields(f)
-			if err != nil {
-				return nil, err
-			}
-			g := &equalityGroup{ids: f.EqualityIDs, fields: fields, view: "keys", versions: sha256.New()}
-			for _, field := range fields {
-				g.view += fmt.Sprint(" ", field.ID, " ", field.Type)
-			}
-			i, groups = len(groups), append(groups, g)
+// equalityGroups returns the groups of a task's files, and a hash of those files. There must be some.
+func (r *Reader) equalityGroups(ctx context.Context, files []Tracked) ([]*equalityGroup, string, error) {
+	// The tasks of a partition share the end of one list.
+	end := &files[len(files)-1]
+	if r.equality[end] == nil {
+		if r.heldKeys > maxHeldKeys {
+			clear(r.equality)
+			r.heldKeys = 0
 		}
-		set, err := r.keySet(ctx, f, groups[i])
+		r.equality[end] = &equalityIndex{versions: make([][sha256.Size]byte, 1)}
+	}
+	index := r.equality[end]
+	for len(index.versions) <= len(files) {
+		if err := r.addEqualityFile(ctx, index, files[len(files)-len(index.versions)]); err != nil {
+			return nil, "", err
+		}
+	}
+	groups := lists.Where(index.groups, func(g *equalityGroup) bool { return g.first < len(files) })
+	return groups, fmt.Sprintf("%x", index.versions[len(files)]), nil
+}
+
+func (r *Reader) addEqualityFile(ctx context.Context, index *equalityIndex, f Tracked) error {
+	number := len(index.versions) - 1
+	i := slices.IndexFunc(index.groups, func(g *equalityGroup) bool { return slices.Equal(g.ids, f.EqualityIDs) })
+	if i < 0 {
+		fields, err := r.table.keyFields(f)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		groups[i].sets = append(groups[i].sets, set.keys)
-		groups[i].versions.Write(set.version[:])
+		g := &equalityGroup{ids: f.EqualityIDs, fields: fields, first: number, newest: map[string]int{}}
+		i, index.groups = len(index.groups), append(index.groups, g)
 	}
-	return groups, nil
+	g := index.groups[i]
+	keys, err := r.equalityKeys(ctx, f, g.fields)
+	if err != nil {
+		return err
+	}
+	for _, key := range keys {
+		if _, held := g.newest[key]; !held {
+			g.newest[key] = number
+		}
+	}
+	seen := r.seen[f.Path]
+	version := sha256.Sum256(fmt.Append(index.versions[number][:], f.Path, f.EqualityIDs, seen.Size, seen.ETag))
+	index.versions, r.heldKeys = append(index.versions, version), r.heldKeys+len(keys)+1
+	return nil
 }
 
 func (t *Table) keyFields(f Tracked) ([]Field, error) {
@@ -99,33 +98,19 @@ func (t *Table) keyFields(f Tracked) ([]Field, error) {
 	return fields, nil
 }
 
-func (r *Reader) keySet(ctx context.Context, f Tracked, g *equalityGroup) (*keySet, error) {
-	if set, held := r.keys[[2]string{f.Path, g.view}]; held {
-		return set, nil
-	}
-	keys, err := r.equalityKeys(ctx, f, g.fields, g.view)
-	if err != nil {
-		return nil, err
-	}
-	set := &keySet{keys, sha256.Sum256(fmt.Append(nil, f.Path, r.seen[f.Path].Size, r.seen[f.Path].ETag))}
-	r.keys[[2]string{f.Path, g.view}], r.heldKeys = set, r.heldKeys+len(keys)+1
-	return set, nil
-}
-
-func (r *Reader) equalityKeys(
-	ctx context.Context, f Tracked, fields []Field, view string,
-) (map[string]struct{}, error) {
-	keys := decode.Projection{Fields: fields}
-	keys.Missing = func(field Field) (table.Value, error) {
+func (r *Reader) equalityKeys(ctx context.Context, f Tracked, fields []Field) ([]string, error) {
+	columns, view := decode.Projection{Fields: fields}, "keys"
+	columns.Missing = func(field Field) (table.Value, error) {
 		return table.Value{}, fmt.Errorf("it lacks the key column %q", field.Name)
 	}
-	return decoded(ctx, r, f.Path, view, func(store.File) (map[string]struct{}, int64, error) {
-		set, weight := map[string]struct{}{}, int64(0)
-		err := r.scanFile(ctx, f, keys, func(key table.Row) error {
-			text := key.String()
-			set[text] = struct{}{}
-			return grow(&weight, 40+len(text))
+	for _, field := range fields {
+		view += fmt.Sprint(" ", field.ID, " ", field.Type)
+	}
+	return decoded(ctx, r, f.Path, view, func(store.File) (keys []string, weight int64, _ error) {
+		err := r.scanFile(ctx, f, columns, func(key table.Row) error {
+			keys = append(keys, key.String())
+			return grow(&weight, 40+len(keys[len(keys)-1]))
 		})
-		return set, weight, err
+		return keys, weight, err
 	})
 }

@@ -19,6 +19,8 @@ type Plan struct {
 	byPartition map[scope][]int  // other position files
 	equal       map[scope][]int  // equality files of one partition
 	global      []int            // and those of all
+	// oldestFirst holds both kinds of equality file, for the partitions that have had a task.
+	oldestFirst map[scope][]Tracked
 	// indexed holds the partitions whose position files have been read, to learn which data files they name.
 	indexed map[scope]bool
 }
@@ -37,7 +39,7 @@ func (f Tracked) SamePartition(other Tracked) bool { return f.scope() == other.s
 func (t *Table) Plan(c *Contents) *Plan {
 	p := &Plan{
 		table: t, byFile: map[string][]int{}, byPartition: map[scope][]int{}, equal: map[scope][]int{},
-		indexed: map[scope]bool{},
+		indexed: map[scope]bool{}, oldestFirst: map[scope][]Tracked{},
 	}
 	var data, deletes int
 	for _, m := range c.Manifests {
@@ -78,6 +80,7 @@ type Task struct {
 	Vectors []Tracked
 	// PositionFiles count only when there is no vector.
 	PositionFiles []Tracked
+	// EqualityFiles is shared with other tasks, and must not be changed.
 	EqualityFiles []Tracked
 }
 
@@ -93,10 +96,8 @@ func (p *Plan) Vectors(data Tracked) (vectors []Tracked) {
 
 // Task applies the scope rules of the spec's Scan Planning section. Like the engines, it leaves out a position
 // delete file whose bounds rule the data file out.
-func (p *Plan) Task(data Tracked) Task { return p.withEqualityFiles(p.positionTask(data)) }
-
-func (p *Plan) positionTask(data Tracked) Task {
-	task := Task{Tracked: data}
+func (p *Plan) Task(data Tracked) Task {
+	task := Task{Tracked: data, EqualityFiles: p.equalityFiles(data)}
 	for _, candidates := range [][]int{p.byFile[data.Path], p.byPartition[data.scope()]} {
 		for _, i := range candidates {
 			switch d := p.Deletes[i]; {
@@ -111,15 +112,22 @@ func (p *Plan) positionTask(data Tracked) Task {
 	return task
 }
 
-func (p *Plan) withEqualityFiles(task Task) Task {
-	for _, candidates := range [][]int{p.equal[task.scope()], p.global} {
-		for _, i := range candidates {
-			if p.applies(i, task.Tracked) {
-				task.EqualityFiles = append(task.EqualityFiles, p.Deletes[i])
-			}
-		}
+func (p *Plan) equalityFiles(data Tracked) []Tracked {
+	// Partitions with no equality deletes of their own share one list.
+	partition := data.scope()
+	if p.equal[partition] == nil {
+		partition = scope{spec: -1}
 	}
-	return task
+	files, sorted := p.oldestFirst[partition]
+	if !sorted {
+		for _, i := range slices.Concat(p.equal[partition], p.global) {
+			files = append(files, p.Deletes[i])
+		}
+		slices.SortStableFunc(files, func(a, b Tracked) int { return cmp.Compare(a.Sequence, b.Sequence) })
+		p.oldestFirst[partition] = files
+	}
+	first := sort.Search(len(files), func(i int) bool { return files[i].Sequence > data.Sequence })
+	return slices.Clip(files[first:])
 }
 
 // applies reports whether the delete file at an index is in scope for a data file.
@@ -171,12 +179,8 @@ func (p *Plan) Tally(class func(Tracked) string) func(data Tracked) map[string]i
 		}
 		for _, groups := range []map[kind][]int{byPartition[partition], global} {
 			for key, members := range groups {
-				if first := sort.Search(
-					len(members),
-					func(n int) bool { return p.applies(members[n], data) },
-				); first < len(
-					members,
-				) {
+				first := sort.Search(len(members), func(n int) bool { return p.applies(members[n], data) })
+				if first < len(members) {
 					counts[key.class] += len(members) - first
 				}
 			}
@@ -189,19 +193,13 @@ func (p *Plan) Tally(class func(Tracked) string) func(data Tracked) map[string]i
 // reads those of the partition once. Otherwise each data file would be held against every one of them.
 // It fails only in an outage.
 func (r *Reader) Task(ctx context.Context, p *Plan, data Tracked) (Task, error) {
-	task, err := r.PositionTask(ctx, p, data)
-	return p.withEqualityFiles(task), err
-}
-
-// PositionTask is Task without the equality delete files, of which a data file may have thousands.
-func (r *Reader) PositionTask(ctx context.Context, p *Plan, data Tracked) (Task, error) {
 	if partition := data.scope(); !p.indexed[partition] {
 		p.indexed[partition] = true
 		if err := r.index(ctx, p, partition); err != nil {
 			return Task{Tracked: data}, err
 		}
 	}
-	task := p.positionTask(data)
+	task := p.Task(data)
 	// The order must not depend on whether a file was indexed by its bounds or by its content.
 	slices.SortFunc(task.PositionFiles, func(a, b Tracked) int { return cmp.Compare(a.Path, b.Path) })
 	return task, nil

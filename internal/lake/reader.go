@@ -24,9 +24,8 @@ type Reader struct {
 	held map[string]*Manifest
 	// named keeps the paths in each position delete file, which every snapshot that has the file asks for again.
 	named map[string][]string
-	// keys keeps equality delete files, which every older data file of their partition asks for. heldKeys counts
-	// theirs.
-	keys     map[[2]string]*keySet
+	// equality keeps an index for each list of equality delete files, by its last element. heldKeys counts their keys.
+	equality map[*Tracked]*equalityIndex
 	heldKeys int
 }
 
@@ -34,7 +33,7 @@ type Reader struct {
 func (t *Table) Reader() *Reader {
 	return &Reader{
 		table: t, store: t.store, seen: map[string]store.Info{}, failed: map[string]error{},
-		named: map[string][]string{}, keys: map[[2]string]*keySet{},
+		named: map[string][]string{}, equality: map[*Tracked]*equalityIndex{},
 	}
 }
 

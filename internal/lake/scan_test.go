@@ -144,6 +144,17 @@ func TestEqualityDeletes(t *testing.T) {
 		)
 		wantRows(t, b, "1 new", "2 kept")
 	})
+	t.Run("a stream of upserts, by two keys", func(t *testing.T) {
+		b := laketest.New(t, 2, "id long", "city string")
+		b.Append(b.Data(`{"id":1,"city":"a"}`, `{"id":2,"city":"a"}`, `{"id":3,"city":"z"}`))
+		for _, row := range []string{`{"id":1,"city":"b"}`, `{"id":2,"city":"z"}`, `{"id":1,"city":"c"}`} {
+			b.Commit(commit{Operation: "overwrite", Add: files{b.EqualityDeletes([]int{1}, row), b.Data(row)}})
+			if strings.Contains(row, "b") {
+				b.Delete(b.EqualityDeletes([]int{2}, `{"city":"z"}`))
+			}
+		}
+		wantRows(t, b, "1 c", "2 z")
+	})
 	t.Run("partitioned and global", func(t *testing.T) {
 		b := laketest.New(t, 2, "id long", "city string")
 		global := b.EqualityDeletes([]int{1}, `{"id":2}`)
