@@ -16,6 +16,8 @@ type Usage struct {
 type Turns struct {
 	V2 []Usage `json:"v2"`
 	V3 []Usage `json:"v3"`
+	// FailedOn is the format version of a run that failed, and so ended the turns.
+	FailedOn int `json:"failed_on,omitempty"`
 }
 
 // SureTurns is how many runs on each side it takes to show a change. If the version makes no difference, chance puts

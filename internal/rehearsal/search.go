@@ -69,7 +69,7 @@ func (r *Rehearsal) newSearch(
 	}
 	label := s.Name + map[record.Size]string{record.Miniature: ", in miniature", record.MadeUp: ", on " + r.catalogType()}[size]
 	var moves atomic.Int64
-	sr.Progress = func() { r.Progress(label, prose.Count(moves.Add(1), "move")+" so far", false) }
+	sr.Progress = func() { r.Progress(label, prose.Count(moves.Add(1), "test")+" so far", false) }
 	ctx, cancel := context.WithCancel(ctx)
 	sr.Runner = trial.New(options)
 	sr.Start, err = sr.Runner.Start(ctx, origin)
@@ -77,7 +77,7 @@ func (r *Rehearsal) newSearch(
 		cancel()
 		return nil, nil, err
 	}
-	return sr, func() { cancel(); r.Progress(label, prose.Count(moves.Load(), "move"), true) }, nil
+	return sr, func() { cancel(); r.Progress(label, prose.Count(moves.Load(), "test"), true) }, nil
 }
 
 // search makes the full search on the miniature, or else on the copy, unless that of another table stands for it.

@@ -72,6 +72,13 @@ func TestAReadThatTakesMoreMemoryOverVectorsGetsWorse(t *testing.T) {
 	}
 }
 
+func TestAReadThatFailsOnlyWhenItIsMeasuredIsNoPass(t *testing.T) {
+	s := stageOfSize(t, teamOf(t, "deletion-vectors", "etl good@1 read delete", "job suspect@1 read"), 2600, 100)
+	// An engine is started anew only before a run that is measured.
+	s.suspect.Fault, s.suspect.When = trialtest.RefusesReads, func() bool { return s.suspect.Restarts.Load() > 0 }
+	rehearseLarge(s).expect(t, verdict.Incomplete, "not-tested untested:repeated:suspect@1")
+}
+
 func TestFaultsAreFoundAtFullSize(t *testing.T) {
 	for fault, does := range map[trialtest.Fault]string{
 		trialtest.ShiftsPositions: "delete", trialtest.DropsSiblings: "delete",

@@ -9,6 +9,7 @@ import (
 	"github.com/icetrial/icetrial/internal/fingerprint"
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/scenario"
+	"github.com/icetrial/icetrial/internal/vocab"
 )
 
 // usage measures what an engine takes for work that runs alone.
@@ -31,18 +32,21 @@ func (r *Runner) usage(e *engine, work func()) (u history.Usage) {
 	return u
 }
 
-// errNoUsage ends the turns. The work has been judged already, and a run that fails has no usage to compare.
+// errNoUsage ends the turns. A run that fails has no usage to compare.
 var errNoUsage = errors.New("a run failed")
 
 // inTurns adds runs on v2 and on v3 by turns, for as long as they stay apart.
 func inTurns(t history.Turns, run func(onV3 bool) (history.Usage, error)) (history.Turns, error) {
 	for len(t.V3) == 0 || len(t.Apart()) > 0 && len(t.V3) < history.SureTurns {
 		var onV3 history.Usage
+		version := vocab.From
 		onV2, err := run(false)
 		if err == nil {
+			version = vocab.To
 			onV3, err = run(true)
 		}
 		if errors.Is(err, errNoUsage) {
+			t.FailedOn = version
 			break
 		} else if err != nil {
 			return t, err

@@ -42,5 +42,5 @@ func numbers(version string) (all []int) {
 	return all
 }
 
-// To is the format version that a rehearsal upgrades a table to.
-const To = 3
+// From and To are the format versions before and after the upgrade.
+const From, To = 2, 3

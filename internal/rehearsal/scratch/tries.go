@@ -36,7 +36,7 @@ func (p *pass) candidates(w Wanted) [][]team.Move {
 // tryKind sends histories that end in a kind of commit, until the catalog has answered for it. A failure after a form
 // that the team may give up does not answer for the other forms.
 func (p *pass) tryKind(ctx context.Context, ready *position, w Wanted) error {
-	why, failed := "no move made such a commit on a table of made-up rows", false
+	why, failed := "no test made such a commit on a table of made-up rows", false
 	for _, moves := range p.candidates(w) {
 		end, err := p.follow(ready, moves)
 		if err != nil {
