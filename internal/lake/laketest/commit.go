@@ -102,6 +102,10 @@ func (t *Table) Commit(c Commit) int64 {
 	t.manifests[id], t.Meta["last-sequence-number"] = manifests, sequence
 	t.push("snapshots", snapshot)
 	t.SetRef(branch, "branch", id)
+	if t.ForEngines && branch == "main" {
+		t.push("snapshot-log", Object{"snapshot-id": id, "timestamp-ms": snapshot["timestamp-ms"]})
+		t.Meta["last-updated-ms"] = snapshot["timestamp-ms"]
+	}
 	if c.EditTable != nil {
 		c.EditTable(t.Meta)
 	}

@@ -20,7 +20,7 @@ type Object = map[string]any
 
 // Table is a table under construction.
 type Table struct {
-	// ForEngines keeps manifest lists to their version's schema, as some real engines demand.
+	// ForEngines keeps manifest lists to their version's schema and writes the snapshot log, as some real engines demand.
 	ForEngines bool
 	// Store holds the files, unless Put is replaced to send them elsewhere.
 	Store *store.Memory
@@ -88,7 +88,10 @@ func (t *Table) next(counter string) int {
 	return t.Meta[counter].(int)
 }
 
-func (t *Table) push(list string, item Object) { t.Meta[list] = append(t.Meta[list].([]Object), item) }
+func (t *Table) push(list string, item Object) {
+	items, _ := t.Meta[list].([]Object)
+	t.Meta[list] = append(items, item)
+}
 
 func (t *Table) last(list string) Object {
 	items := t.Meta[list].([]Object)
