@@ -1,6 +1,7 @@
 package audit_test
 
 import (
+	"fmt"
 	"maps"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -99,6 +100,16 @@ var schemaCases = []ruleCase{
 		x.step()
 		stored := append(x.ArrowFields(), laketest.ArrowField(3, "u", arrow.PrimitiveTypes.Int32))
 		x.Append(x.Parquet(stored[:either(x, 2, 3)], []string{`{"id":5}`}))
+	}},
+	{"unknown-optional-unstored", violation, 3, func(x *trial) {
+		x.addColumn("u unknown", nil)
+		x.Append(x.ids(4))
+		x.step()
+		const field = `{"name":%q,"field-id":%d,"type":%s,"default":null}`
+		x.Append(x.Avro([]string{
+			fmt.Sprintf(field, "id", 1, `["null","long"]`), fmt.Sprintf(field, "city", 2, `["null","string"]`),
+			fmt.Sprintf(field, "u", 3, either(x, `"null"`, `["null","int"]`)),
+		}, laketest.Object{"id": int64(5)}))
 	}},
 	{"parquet-type-matches", violation, 2, func(x *trial) {
 		x.addColumn("f fixed[2]", nil)

@@ -81,7 +81,7 @@ func (n *node) pairs() *node {
 }
 
 func (n *node) export() *decode.Node {
-	out := &decode.Node{Name: n.name, ID: n.id}
+	out := &decode.Node{Name: n.name, ID: n.id, Null: n.null}
 	out.Kind = map[string]table.Kind{"record": table.Struct, "array": table.List, "map": table.Map}[n.shape]
 	children := n.children
 	switch {

@@ -18,6 +18,8 @@ type node struct {
 	id      decode.Optional
 	logical string
 	scale   int
+	// null is set for the type that has no other value.
+	null bool
 	// shape is record, array or map. It is empty for a primitive.
 	shape    string
 	children []*node // a record's fields, an array's element, or a map's key and value
@@ -44,6 +46,7 @@ func (r *schemaReader) describe(n *node, schema any, namespace string, depth int
 	}
 	switch schema := schema.(type) {
 	case string:
+		n.null = schema == "null"
 		for _, name := range []string{namespace + "." + schema, "." + schema, schema} {
 			if defined, ok := r.named[name]; ok {
 				return r.describe(n, defined, name[:strings.LastIndex(name, ".")], depth)
@@ -51,7 +54,7 @@ func (r *schemaReader) describe(n *node, schema any, namespace string, depth int
 		}
 	case []any:
 		branches := slices.DeleteFunc(slices.Clone(schema), func(branch any) bool { return branch == "null" })
-		r.union = r.union || len(branches) > 1
+		n.null, r.union = len(branches) == 0, r.union || len(branches) > 1
 		for _, branch := range branches {
 			if err := r.describe(n, branch, namespace, depth); err != nil {
 				return err

@@ -22,6 +22,8 @@ type Node struct {
 	// Scale is set for a decimal. Unit is the length of the tick of a date or a time.
 	Scale Optional
 	Unit  time.Duration
+	// Null is set for Avro's null type, which stores nothing. The format allows it for an unknown column.
+	Null bool
 
 	mapped bool // the id comes from the name mapping
 }
@@ -51,7 +53,7 @@ func (n *Node) any(match func(*Node) bool) bool {
 func (c rowColumns) HasFieldIDs() bool { return c.root.any(func(n *Node) bool { return n.ID.Set }) }
 
 func (c rowColumns) Stores(id int) bool {
-	return c.root.any(func(n *Node) bool { return n.ID == Some(int64(id)) })
+	return c.root.any(func(n *Node) bool { return n.ID == Some(int64(id)) && !n.Null })
 }
 
 func (rowColumns) Mistyped(int, table.Kind) (want, found string) { return "", "" }
