@@ -137,13 +137,14 @@ ALTER TABLE lake.sales.orders SET PROPERTIES sorted_by = ARRAY['id']`)
 	r := p.rehearse(t, 3, p.Inventory()+`tables: [sales.orders]
 needs: [deletion-vectors, variant]
 retired: [iceberg-go, unknown]
+upgrade-by: etl
 consumers:
+  - {name: marts, engine: trino, catalog: lake, sql: ["`+job+`"]}
   - name: etl
     engine: spark
     does: [insert, delete, replace, compact, rewrite-manifests, expire-snapshots, branch, tag, fast-forward, rollback, set-sort-order]
     keeps-running: true
   - {name: admin, engine: trino, does: [insert, add-column, repartition]}
-  - {name: marts, engine: trino, catalog: lake, sql: ["`+job+`"]}
 `, once)
 	if r.catalogClaim().Status != verdict.Shown {
 		t.Error(r.stdout)

@@ -141,7 +141,7 @@ func (p *pass) hasAnswer(k kind) bool {
 // plain returns the ordinary forms of some operations, as a consumer would make them if it declared those.
 func (p *pass) plain(c inventory.Consumer, operations ...table.OpKind) []team.Move {
 	alone := *p.team
-	alone.Inventory = &inventory.Inventory{
+	alone.Uses, alone.Inventory = nil, &inventory.Inventory{
 		Needs:     p.team.Needs,
 		Consumers: []inventory.Consumer{{Name: c.Name, Engine: c.Engine, Does: vocab.Names(operations)}},
 	}
