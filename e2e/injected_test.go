@@ -137,7 +137,7 @@ steps:
 				t.Fatalf("status %d\n%+v\n%+v", r.Status, struck, after)
 			}
 			if write := h.Events[struck.Event].Write; write.Files == nil || write.Files.Count != test.rows ||
-				len(write.Commits) != 1 ||
+				len(write.Commits) != 1 || !strings.Contains(write.Statement, ".Delete(") ||
 				sabotage.deletes.Load() != 2 {
 				t.Errorf("%d deletes were sent, and the record is %+v", sabotage.deletes.Load(), write)
 			}

@@ -112,7 +112,7 @@ func readsTheRunsPage(b *browsertest.Browser, page string) {
 
 	openFinding(b, page, "crashed duckdb dies")
 	b.Click(".finding:not([hidden]) .button")
-	b.Sees(".chosen .statement", `This is the request that it was given:`+"\n"+`{"columns":[{"name":"id"`)
+	b.Sees(".chosen .statement", "SELECT ")
 	b.OnScreen("#case button")
 }
 

@@ -148,6 +148,31 @@ func TestAWriteIsSentOnce(t *testing.T) {
 	}
 }
 
+// hanging announces a statement, and never answers.
+type hanging struct{ scripted }
+
+func (hanging) Write(ctx context.Context, _ table.Table, _ table.Op) (Result, error) {
+	Announce(ctx, "BEGIN;")
+	Announce(ctx, "DELETE FROM t\nWHERE a = '100% é+'")
+	<-ctx.Done()
+	return Result{}, ctx.Err()
+}
+
+func TestAnAnnouncedStatementOutlivesTheConnection(t *testing.T) {
+	server := httptest.NewServer(Handler(hanging{}, "token"))
+	defer server.Close()
+	heard := 0
+	ctx := onAnnounced(t.Context(), func(string) {
+		if heard++; heard == 2 {
+			server.CloseClientConnections()
+		}
+	})
+	result, err := Client{Address: server.Listener.Addr().String(), Token: "token"}.Write(ctx, table.Table{}, table.Op{})
+	if !errors.Is(err, ErrNoAnswer) || result.Statement != "BEGIN;\nDELETE FROM t\nWHERE a = '100% é+'" {
+		t.Errorf("%q, %v", result.Statement, err)
+	}
+}
+
 func TestAMalformedAnswerIsNeitherRowsNorARefusal(t *testing.T) {
 	for _, body := range []string{
 		`{}`, `<html>`, `{"status":"fine","rows":[]}`, `{"status":"ok"}`, `{"status":"ok","rows":[[1]]}`, `{"status":"ok","rows":[["1","2"]]}`,

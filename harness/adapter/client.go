@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
+	"sync"
 
 	"github.com/icetrial/icetrial/harness/table"
 )
@@ -84,8 +86,17 @@ func (c Client) post(ctx context.Context, path string, in request) (Result, erro
 		return Result{}, err
 	}
 	var out response
+	var announced []string
+	var mu sync.Mutex // the transport may still be reading when a cancelled call returns
+	ctx = onAnnounced(ctx, func(lines string) {
+		mu.Lock()
+		defer mu.Unlock()
+		announced = append(announced, lines)
+	})
 	if err := c.call(ctx, http.MethodPost, path, body, &out); err != nil {
-		return Result{}, err
+		mu.Lock()
+		defer mu.Unlock()
+		return Result{Statement: strings.Join(announced, "\n")}, err
 	}
 	switch out.Status {
 	case OK:

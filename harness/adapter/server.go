@@ -114,7 +114,7 @@ func Handler(backend Backend, token string) http.Handler {
 			http.Error(w, "the bearer token is missing or wrong", http.StatusUnauthorized)
 			return
 		}
-		mux.ServeHTTP(w, r)
+		mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), replyKey{}, w)))
 	})
 }
 

@@ -94,7 +94,7 @@ var storeTrouble = regexp.MustCompile(
 var outOfRoom = regexp.MustCompile(`(?i)out.?of.?memory|MemoryError|memory.limit|not enough memory|cannot allocate|` +
 	`unable to acquire.*memory|insufficient.resources|maxResultSize|broadcastTimeout|no space left|StorageFull`)
 
-// keepRequest records what a crashed engine was asked. An adapter gives its statement only with its answer.
+// keepRequest records what a crashed engine was asked, if its adapter announced no statement.
 func (r *Runner) keepRequest(call *history.Call, request any) {
 	crashed := call.Failure != nil && (call.Failure.Kind == history.Died || call.Failure.Kind == history.TimedOut)
 	if crashed && call.Statement == "" {

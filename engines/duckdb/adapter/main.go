@@ -85,6 +85,7 @@ func (b *backend) Write(ctx context.Context, t table.Table, op table.Op) (adapte
 	err = b.connected(ctx, t, func(conn *sql.Conn) error {
 		for _, statement := range statements {
 			sent = append(sent, statement)
+			adapter.Announce(ctx, statement+";")
 			if _, err := conn.ExecContext(ctx, statement); err != nil {
 				return err
 			}
@@ -101,6 +102,7 @@ func (b *backend) Read(ctx context.Context, t table.Table, q table.Query) (adapt
 	}
 	result := adapter.Result{Statement: statement}
 	err = b.connected(ctx, t, func(conn *sql.Conn) error {
+		adapter.Announce(ctx, statement)
 		rows, err := conn.QueryContext(ctx, statement)
 		if err != nil {
 			return err

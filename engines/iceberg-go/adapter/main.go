@@ -147,6 +147,7 @@ func (s *session) fail(err error) {
 func (s *session) note(format string, args ...any) {
 	if s.err == nil {
 		s.lines = append(s.lines, fmt.Sprintf(format, args...))
+		adapter.Announce(s.ctx, s.lines[len(s.lines)-1])
 	}
 }
 

@@ -1,6 +1,7 @@
 """Runs Python source and keeps it, so that the statement reported is the very code that ran."""
 
 import inspect
+from collections.abc import Callable
 from typing import Any
 
 
@@ -29,7 +30,8 @@ _OUR_SETUP = ("ImportError", "ModuleNotFoundError", "NotInstalledError", "Connec
 class Script:
     """The code of one request. Names and values enter it only through repr()."""
 
-    def __init__(self) -> None:
+    def __init__(self, announce: Callable[[str], None]) -> None:
+        self._announce = announce
         self.scope: dict[str, Any] = {}
         self._lines: list[str] = []
 
@@ -39,6 +41,7 @@ class Script:
     def note(self, line: str) -> None:
         """Report a line without running it."""
         self._lines.append(line)
+        self._announce(line)
 
     def prepare(self, source: str) -> None:
         """Run code that is ours, such as building input. An error is the adapter's fault."""

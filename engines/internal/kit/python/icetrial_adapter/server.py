@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from icetrial_adapter.script import Lacks, Refused, Script, Unsupported
 
@@ -16,6 +17,9 @@ type Json = dict[str, Any]
 type Rows = list[list[str | None]]
 type Reader = Callable[[Script, Json, Json], Rows]
 type Writer = Callable[[Script, Json, Json], None]
+
+# This keeps a header within what a client accepts.
+_MAX_ANNOUNCED = 256 << 10
 
 
 def settings() -> dict[str, str]:
@@ -31,8 +35,7 @@ def settings() -> dict[str, str]:
     return found
 
 
-def answer(call: Reader | Writer, table: Json, argument: Json) -> Json:
-    script = Script()
+def answer(call: Reader | Writer, script: Script, table: Json, argument: Json) -> Json:
     out: Json
     try:
         rows = call(script, table, argument)
@@ -85,7 +88,13 @@ def serve(
             except (ValueError, KeyError, TypeError):
                 self.reply(400, {"message": f"the request must be JSON with table and {key}"})
                 return
-            self.reply(200, answer(call, table, argument))
+            self.reply(200, answer(call, Script(self.announce), table, argument))
+
+        def announce(self, lines: str) -> None:
+            """Send code ahead of the answer, so that it is known even if the engine then dies or hangs."""
+            self.send_response_only(102)
+            self.send_header("Icetrial-Statement", quote(lines[:_MAX_ANNOUNCED]))
+            self.end_headers()
 
         def admit(self, paths: list[str]) -> bool:
             if not hmac.compare_digest(self.headers.get("Authorization", "").encode(), authorization):
