@@ -68,6 +68,39 @@ func TestEachActionDoesWhatItPromises(t *testing.T) {
 	})
 }
 
+// The mixed team's actions change engines, operations and waivers. These teams get the other kinds of edit.
+func TestEachOtherKindOfEditGivesGo(t *testing.T) {
+	lake, _ := teamLake(t, os.DirFS("testdata/tables"), "spark", "trino")
+	unretired, _, _ := strings.Cut(lake, "retired:")
+	const oneWriter = "consumers:\n  - {name: etl, engine: iceberg-go, does: [insert]}\n"
+	const cannotUpgrade = "tables: [sales.plain]\nupgrade-by: job\nconsumers:\n  - {name: job, engine: pyiceberg, does: [read]}\n"
+	for key, inventory := range map[string]string{
+		"avoids":        lake + inCorpus(t, "date-default"),
+		"remedies":      lake + inCorpus(t, "first-commit"),
+		"keeps-running": lake + inCorpus(t, "running-stream"),
+		"retired":       unretired + "tables: [sales.plain]\n" + oneWriter,
+		"budget":        lake + "tables: [sales.two_files]\nbudget: {files: 1}\n" + oneWriter,
+		"upgrade-by":    lake + cannotUpgrade + "  - {name: report, engine: iceberg-go, does: [read]}\n",
+		"consumers":     lake + cannotUpgrade,
+	} {
+		t.Run(key, func(t *testing.T) {
+			before := start(t, command(t, "rehearse", saved(t, "inventory.yaml", inventory), "--runtime=process"))()
+			var edits []printedEdit
+			for _, ways := range printedFixes(before.stdout) {
+				if at := slices.IndexFunc(ways, func(way []printedEdit) bool {
+					return strings.HasPrefix(way[0].code, key+":")
+				}); at >= 0 {
+					edits = append(edits, ways[at]...)
+				}
+			}
+			if before.status == 0 || len(edits) == 0 {
+				t.Fatalf("status %d, and no such edit:\n%s%s", before.status, before.stdout, before.stderr)
+			}
+			rehearse(t, 0, edited(t, inventory, edits, nil))
+		})
+	}
+}
+
 // keepsItsPromise rehearses after one change. Its items must be gone, and only the other actions' may be left.
 func keepsItsPromise(t *testing.T, before rehearsed, action verdict.Action, inventory string) {
 	status := 0

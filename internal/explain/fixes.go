@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/prose"
 	"github.com/icetrial/icetrial/internal/record"
@@ -163,6 +164,10 @@ func (p *planner) lastResort(b *blocker) verdict.Fix {
 	case c.Name == "":
 		const do = "Upgrade or reconfigure the catalog so that it stores these commits, or leave the tables on v2."
 		return verdict.Fix{Do: do, Owner: catalogKeeper}
+	case len(b.Witness) == 1 && b.Witness[0].Operation == string(table.Upgrade):
+		edits := AtTop(verdict.Add, "consumers", "{name: NAME, engine: ENGINE@VERSION, does: [read]}")
+		do := "Make the upgrade with another engine, since none of the listed ones was seen to make it right."
+		return verdict.Fix{Do: do, Owner: tableOwner, Edits: append(edits, AtTop(verdict.Set, "upgrade-by", "NAME")...)}
 	case len(operations) > 0:
 		return p.stop(c, lists.Union(slices.Clip(p.stuck[c.Name]), operations...))
 	}

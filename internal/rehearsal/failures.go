@@ -8,8 +8,10 @@ import (
 	"slices"
 
 	"github.com/icetrial/icetrial/internal/explain"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/observe"
 	"github.com/icetrial/icetrial/internal/record"
+	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/search"
 	"github.com/icetrial/icetrial/internal/state"
@@ -92,8 +94,10 @@ type alternative struct {
 func (r *Rehearsal) alternatives(t *team.Team, failed team.Move, met state.Set) (all []alternative) {
 	if failed.Runbook && failed.Form == "" || failed.Need != "" || failed.Form == team.MergeOnRead {
 		engines := []string{failed.Engine}
-		for _, c := range t.Consumers {
-			if len(c.Changes()) > 0 && !c.IsStandIn() && !slices.Contains(engines, c.Engine) {
+		// A writer has the rights already, so it is the cheaper choice.
+		writers := lists.Where(t.Consumers, func(c inventory.Consumer) bool { return len(c.Changes()) > 0 })
+		for _, c := range slices.Concat(writers, t.Consumers) {
+			if !c.IsStandIn() && !slices.Contains(engines, c.Engine) {
 				other, inv := *t, *t.Inventory
 				other.Inventory, inv.UpgradeBy, engines = &inv, c.Name, append(engines, c.Engine)
 				all = append(all, alternative{record.Alternative{By: c.Name}, &other})

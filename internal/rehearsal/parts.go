@@ -79,10 +79,8 @@ func (p *Prepared) takeShare() error {
 // describeRequest writes into the record how the rehearsal was asked for.
 func (p *Prepared) describeRequest() error {
 	q, rec := p.request, p.Record
+	// It leaves out --no-built-in, with which no fix could lead to GO.
 	repeat := append([]string{"icetrial", "rehearse", q.Inventory}, q.Services.RepeatFlags()...)
-	if q.NoBuiltIn {
-		repeat = append(repeat, "--no-built-in")
-	}
 	if q.Wave > 0 {
 		repeat = append(repeat, "--wave", strconv.Itoa(q.Wave))
 	}
