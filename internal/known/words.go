@@ -51,6 +51,8 @@ var stateWords = map[string]string{
 	vocab.CopyOnWrite:         "copy-on-write mode",
 	vocab.Partitioned:         "partitions",
 	vocab.NullPartitions:      "a partition whose value is null",
+	vocab.SortOrder:           "a sort order",
+	vocab.RevertedSchema:      "a schema that has gone back to an earlier one",
 	vocab.ORCFiles:            "ORC files",
 	vocab.AvroFiles:           "Avro files",
 	vocab.UnknownVersion:      "a format version above 3",

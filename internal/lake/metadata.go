@@ -39,7 +39,8 @@ type Table struct {
 	CurrentSchemaID     int             `json:"current-schema-id"`
 	Specs               []Spec          `json:"partition-specs"`
 	DefaultSpecID       int             `json:"default-spec-id"`
-	SortOrders          []Spec          `json:"sort-orders"` // only their fields' sources and transforms
+	SortOrders          []Spec          `json:"sort-orders"`           // only their fields' sources and transforms
+	DefaultSortOrderID  int             `json:"default-sort-order-id"` // 0 is unsorted
 	EncryptionKeys      []EncryptionKey `json:"encryption-keys"`
 	Statistics          []Statistics    `json:"-"`
 	PartitionStatistics []Statistics    `json:"-"`

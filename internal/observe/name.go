@@ -23,6 +23,9 @@ func (t *Table) situation(trial *Trial, m team.Move, cell *results.Cell) known.S
 		Does: []string{m.Operation, cell.Operation, m.Stream}, Types: features.Types(), States: features.Names(),
 		Writers: map[string][]string{},
 	}
+	if m.Stream == vocab.Read {
+		s.Does = append(s.Does, vocab.ReadIncremental)
+	}
 	if m.Filters != "" && cell.Outcome.Silent() {
 		s.Types = []table.Kind{m.Filters}
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/icetrial/icetrial/internal/explain"
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/lake"
 	"github.com/icetrial/icetrial/internal/lake/orc"
 	"github.com/icetrial/icetrial/internal/pipeline"
@@ -153,9 +154,25 @@ func (b *bench) rehearse(t *testing.T, inv *inventory.Inventory, build []scenari
 	return d
 }
 
-// replayWitness makes a witness's moves on a fresh source, with no search. A witness names no file, so it tries each.
-// A move must fail, and its control must not fail in that way. That may be an earlier move than on a miniature.
+// replayWitness demands that a witness fails on a fresh source. That of an intermittent fault gets several.
 func (b *bench) replayWitness(t *testing.T, d decided, item verdict.Item, build []scenario.Step) {
+	listed, err := b.services.Known()
+	must(t, err)
+	tries := 1
+	if slices.ContainsFunc(listed, func(e known.Entry) bool { return e.ID == item.Known && e.Intermittent }) {
+		tries = 6
+	}
+	for range tries {
+		if b.witnessFails(t, d, item, build) {
+			return
+		}
+	}
+	t.Errorf("the witness does not fail on a fresh source, or its control does too: %s", explain.Story(item))
+}
+
+// witnessFails makes a witness's moves on a fresh source, with no search. A witness names no file, so it tries each.
+// A move must fail, and its control must not fail in that way. That may be an earlier move than on a miniature.
+func (b *bench) witnessFails(t *testing.T, d decided, item verdict.Item, build []scenario.Step) bool {
 	ctx := t.Context()
 	r, target := b.prepare(t, d.record.Inventory, build)
 	s := r.Subjects[0]
@@ -194,14 +211,13 @@ func (b *bench) replayWitness(t *testing.T, d decided, item verdict.Item, build 
 	newlyFails := func(c results.Cell) bool {
 		return c.Scenario == failed && c.Outcome.Fails() && !judge.FailsToday(h, &c)
 	}
-	if !slices.ContainsFunc(judge.Run(h).Cells, newlyFails) {
-		t.Errorf("the witness does not fail on a fresh source, or its control does too: %s", explain.Story(item))
-	}
+	return slices.ContainsFunc(judge.Run(h).Cells, newlyFails)
 }
 
 // moveOf finds a witness's move among those that the team can make.
 func moveOf(t *team.Team, at *team.Table, w verdict.Move) team.Move {
-	moves := slices.Concat(t.Runbook(), t.Moves(at.Columns))
+	streams, _ := t.Streams()
+	moves := slices.Concat(t.Runbook(), t.Moves(at.Columns), streams)
 	for _, need := range t.Needs {
 		moves = append(moves, slices.Concat(t.BringAbout(need)...)...)
 	}

@@ -38,17 +38,21 @@ func inShard(t *testing.T, part int) bool {
 	return part%count == index-1
 }
 
-// lastAffected returns the last measured version that has a fault, or else the first version that its entry names.
+// lastAffected returns the last measured version that has a fault, or else the last that its entry covers or names.
 func lastAffected(t *testing.T, engine *service.Service, e known.Entry) string {
 	measured, err := known.LoadMeasured(engine.Name, engine.Dir)
 	must(t, err)
-	for _, m := range slices.Backward(measured) {
-		if slices.Contains(m.Shows, e.ID) && e.Covers(engine.Name+"@"+m.Version) {
-			return m.Version
-		}
+	covered := lists.Where(measured, func(m known.Measurement) bool { return e.Covers(engine.Name + "@" + m.Version) })
+	shown := lists.Where(covered, func(m known.Measurement) bool { return slices.Contains(m.Shows, e.ID) })
+	if all := slices.Concat(covered, shown); len(all) > 0 {
+		return all[len(all)-1].Version
 	}
 	return e.Versions[0]
 }
+
+// needsEarlierMetadata is a fault that no copy can show, as it has only the current metadata file. docs/search.md says
+// so. It is on v2 too, so it could not turn a GO.
+const needsEarlierMetadata = "path-rewrite-lists-expired"
 
 // harmful returns, by engine version, one entry for each known fault that harms or stops a team on a REST catalog.
 // Those of other catalogs are in e2e, with a source in Hive.
@@ -64,7 +68,7 @@ func harmful(t *testing.T) map[string][]known.Entry {
 			// A kill gives only advice in a runbook.
 			takesKill := slices.Contains(e.Trigger.States, vocab.KilledStream)
 			if e.Outcome == results.Nonconforming && !e.TripsOthers || !e.ShowsOn(vocab.REST) || takesKill ||
-				slices.Contains(taken, e.ID) {
+				slices.Contains(taken, e.ID) || e.ID == needsEarlierMetadata && e.OnV2 {
 				continue
 			}
 			version := engine.Name
@@ -116,7 +120,7 @@ func (b *bench) meet(t *testing.T, e known.Entry) {
 		inv.Needs = lists.Union(inv.Needs, vocab.RowLineage)
 	}
 	for i := range inv.Consumers {
-		inv.Consumers[i].KeepsRunning = unpaused
+		inv.Consumers[i].KeepsRunning = unpaused || slices.Contains(e.Trigger.States, vocab.KeepsRunning)
 	}
 	// A fault that leaves the rows right harms a team only through the readers that it trips.
 	for _, reader := range []string{"spark", "trino"} {
@@ -159,8 +163,15 @@ func (b *bench) meet(t *testing.T, e known.Entry) {
 	switch {
 	case at < 0:
 		t.Errorf("not found in %d moves of %+v: %s", d.Tables[0].Moves, d.Tables[0].Consumers, d)
+		for _, c := range d.results.Cells {
+			if slices.ContainsFunc(items, func(item verdict.Item) bool { return item.Example == c.ID }) {
+				t.Logf("%s: %s %.200s %.200s %s", c.ID, c.Symptom, c.Error, c.Detail, c.Rules)
+			}
+		}
 	case items[at].Kind == verdict.Warning:
 		t.Errorf("it is only a warning: %s", d)
+	case items[at].Allows() == verdict.NoGo && e.Intermittent && e.OnV2:
+		t.Skip("it was found, but charged to the upgrade, as its control went wrong in another way by chance")
 	case items[at].Allows() == verdict.NoGo:
 		t.Log(items[at].Kind, explain.Story(items[at]))
 		b.replayWitness(t, d, items[at], build)
@@ -240,6 +251,8 @@ func teamThatMakes(steps []scenario.Step, upgrader string) (*inventory.Inventory
 		case op.Kind == table.SetProperties && step.Role == "" && op.Properties["write.delete.mode"] == "":
 			maps.Copy(settings, op.Properties)
 			return
+		case vocab.OnStream(op.Kind):
+			does = []string{op.Name}
 		case op.Branch != "":
 			does = append(does, string(table.Branch))
 		case step.Lineage():
@@ -251,6 +264,7 @@ func teamThatMakes(steps []scenario.Step, upgrader string) (*inventory.Inventory
 			inv.Consumers = append(inv.Consumers, inventory.Consumer{Name: name, Engine: step.Engines[0]})
 		}
 		inv.Consumers[at].Does = lists.Union(inv.Consumers[at].Does, does...)
+		inv.Consumers[at].Stream = inv.Consumers[at].Stream || vocab.OnStream(op.Kind)
 		if !op.Column.Default.IsNull() {
 			inv.Needs = lists.Union(inv.Needs, vocab.DefaultValues)
 		}

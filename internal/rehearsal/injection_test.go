@@ -179,7 +179,8 @@ func (d decided) checkWitnesses(tb testing.TB) {
 		})
 		forNeed := len(inv.Needs) > 0 && m.Engine == inv.Upgrader().Engine
 		declared := slices.ContainsFunc(inv.Consumers, func(c inventory.Consumer) bool {
-			return c.Name == m.Consumer && c.Engine == m.Engine && slices.Contains(team.Does(inv, c), m.Operation)
+			does := slices.Contains(team.Does(inv, c), m.Operation) || c.Stream && m.Operation == vocab.Stream
+			return c.Name == m.Consumer && c.Engine == m.Engine && does
 		})
 		if !declared && (m.Consumer != verdict.Runbook || !asked && !forNeed) {
 			tb.Errorf("nobody makes %+v", m)

@@ -177,6 +177,7 @@ func (g gathered) addSettings(t *lake.Table) {
 	}
 	g.addFormat(t.Properties["write.format.default"])
 	g.name(NameMapping, t.Properties["schema.name-mapping.default"] != "")
+	g.name(vocab.SortOrder, t.DefaultSortOrderID != 0)
 	g.name(vocab.Encryption, len(t.EncryptionKeys) > 0)
 	for _, spec := range slices.Concat(t.Specs, t.SortOrders) {
 		for _, f := range spec.Fields {
@@ -221,6 +222,7 @@ func (g gathered) addSchemas(t *lake.Table) {
 	for _, earlier := range t.Schemas {
 		// A change is fresh until a snapshot is written with it.
 		changed := func(name string, holds bool) { g.add(Feature{Name: name, Fresh: earlier.ID == written.ID}, holds) }
+		g.name(vocab.RevertedSchema, earlier.ID > current.ID)
 		kept := 0
 		for was := range earlier.All() {
 			is, exists := fields[was.ID]

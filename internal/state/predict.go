@@ -54,6 +54,8 @@ func Predict(today Set, w Work) Set {
 		vocab.DroppedColumns:      does(table.DropColumn),
 		vocab.RenamedColumns:      does(table.RenameColumn),
 		vocab.WidenedColumns:      does(table.WidenColumn),
+		vocab.RevertedSchema:      does(table.DropColumn, table.RenameColumn, table.SetDefault, table.Replace),
+		vocab.SortOrder:           does(table.SetSortOrder),
 		vocab.PromotedDates:       setsUp(vocab.PromotedDates) && has(Columns(table.Date)),
 		vocab.DefaultValues:       slices.Contains(w.Needs, vocab.DefaultValues) || does(table.SetDefault),
 		vocab.Branches:            branches,

@@ -29,6 +29,11 @@ func TestMeasure(t *testing.T) {
 			b.Delete(shared...)
 			b.Commit(laketest.Commit{Operation: "delete", Add: []*laketest.File{b.Vector(files[1].At(0, 1))}, Remove: shared[1:]})
 		},
+		"on-v2 sort-order": func(b *laketest.Table, _ []*laketest.File) { b.Meta["default-sort-order-id"] = 1 },
+		"on-v2 dropped-columns reverted-schema": func(b *laketest.Table, _ []*laketest.File) {
+			b.SetSchema(append(b.Fields(), b.Field("more string"))...)
+			b.Meta["current-schema-id"] = 0
+		},
 		"on-v2 equality-deletes": func(b *laketest.Table, _ []*laketest.File) {
 			b.SetRef("tagged", "tag", b.Delete(b.EqualityDeletes([]int{1}, `{"id": 1}`)))
 			b.SetRef("main", "branch", 1001)

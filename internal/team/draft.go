@@ -61,17 +61,18 @@ func (d *draft) someRows() []table.Row {
 	return picked
 }
 
-// rowsOfSeveralFiles picks a row of the file, and one of each of a few others that keep a row.
+// rowsOfSeveralFiles picks a row of the file, and one of each of many others that keep a row. Their positions differ,
+// so that it shows if an engine takes one file's deletes for another's.
 func (d *draft) rowsOfSeveralFiles() []table.Row {
-	const most = 6
+	const most = 24
 	rows := d.key.pickable(d.model, d.file.Rows)
 	if len(rows) == 0 {
 		return nil
 	}
 	picked := rows[len(rows)-1:]
-	for _, file := range d.Files {
-		if rows := d.key.pickable(d.model, file.Rows); len(rows) > 1 && len(picked) < most {
-			picked = d.key.pickable(d.model, append(slices.Clip(picked), rows[len(rows)-1]))
+	for some := range slices.Chunk(d.Files, 1+(len(d.Files)-1)/most) {
+		if rows := d.key.pickable(d.model, some[0].Rows); len(rows) > 1 && !slices.Equal(rows[len(rows)-1], picked[0]) {
+			picked = d.key.pickable(d.model, append(slices.Clip(picked), rows[(len(picked)-1)%len(rows)]))
 		}
 	}
 	if len(picked) < 2 {

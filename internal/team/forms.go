@@ -94,7 +94,9 @@ func formsOf(operation string, columns []state.Column, does []string) (forms []f
 	case slices.Contains(vocab.Reads, operation):
 		return readForms(operation, columns)
 	case vocab.Is(kind, vocab.ChangesSchema), kind == table.Repartition:
-		return schemaForms(kind)
+		forms = schemaForms(kind)
+		forms[0].Also = vocab.RevertedSchema
+		return forms
 	case vocab.Is(kind, vocab.Maintenance):
 		forms = maintenanceForms(kind)
 	case vocab.Is(kind, vocab.RowLevel), kind == table.Overwrite:

@@ -188,7 +188,22 @@ func travelForms() []form {
 		return steps
 	})
 	refs.Also = vocab.Branches
-	return append(toEachEnd(readable, func(d *draft, to mark) []scenario.Step { return d.readAt(to.name) }), refs)
+	// readAt leaves out the columns that a branch's last commit lacks, so that this failure hides no other.
+	newColumns := rare("branch-with-new-columns", func(d *draft) []scenario.Step {
+		_, branches := d.model.Refs()
+		for _, name := range slices.Sorted(slices.Values(lists.Union(d.refs, branches...))) {
+			steps := d.readAt(name)
+			if len(steps) > 0 && !d.Large() && d.stored.Refs[name].Type == "branch" &&
+				len(steps[0].Query.Columns) < len(d.model.Columns) {
+				steps[0].Query.Columns = d.model.Columns
+				return steps
+			}
+		}
+		return nil
+	})
+	newColumns.Also = vocab.AddedColumns
+	travel := toEachEnd(readable, func(d *draft, to mark) []scenario.Step { return d.readAt(to.name) })
+	return append(travel, refs, newColumns)
 }
 
 func rangeForms(of string) []form {

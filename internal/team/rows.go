@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/scenario"
 	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/values"
@@ -95,7 +96,15 @@ func valueForms(kind table.OpKind, columns []state.Column) []form {
 			f.Brings = c.Kind
 			forms = append(forms, f)
 		}
-		bring("edges-of-", values.Edges(c.Type))
+		// Some engines refuse these, which would hide what they do with the others.
+		edges := values.Edges(c.Type)
+		nonFinite := lists.Where(edges, func(v table.Value) bool {
+			return c.Type.Has(table.Float, table.Double) && (v.String() == "NaN" || strings.HasSuffix(v.String(), "Infinity"))
+		})
+		bring("edges-of-", lists.Without(edges, nonFinite))
+		if len(nonFinite) > 0 {
+			bring("non-finite-", nonFinite)
+		}
 		if c.Kind == string(table.String) {
 			bring("long-", longTexts)
 		}

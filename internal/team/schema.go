@@ -3,6 +3,7 @@ package team
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/lists"
@@ -50,7 +51,11 @@ func schemaForms(kind table.OpKind) []form {
 		former := choice("drops-former-partition-source", onColumn(func(d *draft, c table.Column) bool {
 			return !isKey(d, c) && !sorts(d, c) && d.everPartitioned(c.Name) && !partitions(d.model, c.Name)
 		}, drop))
-		return append([]form{common("unused-column", onColumn(unused, drop)), key, former}, nestedForms(kind)...)
+		// This takes the schema back to an earlier one.
+		added := common("added-column", onColumn(func(d *draft, c table.Column) bool {
+			return unused(d, c) && strings.HasPrefix(c.Name, addedPrefix)
+		}, drop))
+		return append([]form{common("unused-column", onColumn(unused, drop)), added, key, former}, nestedForms(kind)...)
 	case table.RenameColumn:
 		rename := func(c table.Column) table.Op { return table.Op{Kind: kind, Column: c, Name: c.Name + "_renamed"} }
 		source := func(d *draft, c table.Column) bool { return partitions(d.model, c.Name) }
@@ -94,8 +99,10 @@ func ofKind(kind table.Kind) func(*draft, table.Column) bool {
 	return func(_ *draft, c table.Column) bool { return c.Type.Kind == kind }
 }
 
+const addedPrefix = "icetrial_"
+
 func (d *draft) newColumn(t table.Type) table.Column {
-	return table.Column{Name: fmt.Sprint("icetrial_", len(d.stored.Schemas)), Type: t}
+	return table.Column{Name: fmt.Sprint(addedPrefix, len(d.stored.Schemas)), Type: t}
 }
 
 func addForms() []form {

@@ -33,10 +33,15 @@ const (
 	// NullPartitions holds for a table that has a data file with a null partition value.
 	NullPartitions = "null-partitions"
 
+	// SortOrder holds for a table whose writers are asked to sort their rows.
+	SortOrder = "sort-order"
+
 	AddedColumns   = "added-columns"
 	DroppedColumns = "dropped-columns"
 	RenamedColumns = "renamed-columns"
 	WidenedColumns = "widened-columns"
+	// RevertedSchema holds once a change has made an earlier schema the current one again.
+	RevertedSchema = "reverted-schema"
 	// PromotedDates are date columns that have become timestamps, which only v3 allows.
 	PromotedDates = "promoted-dates"
 
@@ -60,8 +65,9 @@ var States = append([]string{
 	OnV2, V1Snapshot, V1Files, V2Snapshots, V2Branches, RowIDsUnassigned,
 	PositionDeletes, DeletionVectors, SharedPuffins, EqualityDeletes, NestedEqualityKeys, DroppedEqualityKeys,
 	RewrittenRows, CopyOnWrite, Partitioned, TimePartitions, BucketPartitions, TruncatePartitions, MixedPartitionSpecs,
-	NullPartitions, AddedColumns, DroppedColumns, RenamedColumns, WidenedColumns, PromotedDates, DefaultValues,
-	ORCFiles, AvroFiles, Branches, MultiArgumentTransforms, Encryption, UnknownVersion, KeepsRunning, KilledStream,
+	NullPartitions, SortOrder, AddedColumns, DroppedColumns, RenamedColumns, WidenedColumns, RevertedSchema,
+	PromotedDates, DefaultValues, ORCFiles, AvroFiles, Branches,
+	MultiArgumentTransforms, Encryption, UnknownVersion, KeepsRunning, KilledStream,
 }, PartitionTypeStates...)
 
 // PartitionTypeStates holds each PartitionedBy.
