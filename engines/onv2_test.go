@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/known"
 	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/results"
@@ -46,6 +47,7 @@ func TestOnV2MarksAgreeWithTheBaseline(t *testing.T) {
 	}
 	entries, _ := knownFailures(t)
 	alike, unlike := make([]int, len(entries)), make([]int, len(entries))
+	needsV3 := func(kind table.Kind) bool { return table.Type{Kind: kind}.NeedsV3() }
 	for _, cell := range baseline.Cells {
 		if cell.Known == "" || !cell.Blamed() {
 			continue
@@ -56,9 +58,11 @@ func TestOnV2MarksAgreeWithTheBaseline(t *testing.T) {
 		}
 		for _, i := range shown {
 			// A step on a v2 table is its own control, unless it asks for something of v3's, such as the upgrade.
-			if cell.OnV2 == cell.Outcome && !cell.V2Differs {
+			// A step that needs v3 has no control, and speaks against the mark only if the trigger names a v3 type.
+			switch {
+			case cell.OnV2 == cell.Outcome && !cell.V2Differs:
 				alike[i]++
-			} else {
+			case cell.OnV2 != results.NotApplicable, slices.ContainsFunc(entries[i].Trigger.Types, needsV3):
 				unlike[i]++
 			}
 		}

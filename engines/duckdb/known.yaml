@@ -85,7 +85,7 @@ failures:
     versions: ["1.5.5"]
     outcome: corrupt
     symptom: [rows-returned, rows-added, no-effect]
-    operations: [delete, update, merge]
+    operations: [delete, update, merge, truncate]
     rules: [dv-applies, manifest-one-kind]
     trigger: {states: [mixed-partition-specs]}
     seen: {scenario: repartition-with-deletes, step: 8}
@@ -651,6 +651,18 @@ failures:
     seen: {scenario: partition-by-nan, step: 2}
     on-v2: true
 
+  - id: nan-partition
+    about: It gives NaN as a bound of the partitions and says that they have none, so a filter for NaN misses its rows.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [partition-summaries-match]
+    scenarios: [partition-by-float-nan]
+    trigger: {states: [partitioned-by-float]}
+    seen: {scenario: partition-by-float-nan, step: 2}
+    on-v2: true
+
   - id: null-becomes-variant
     about: An update stores a null in a variant column as a variant that holds null.
     versions: ["1.5.5"]
@@ -680,8 +692,8 @@ failures:
     outcome: refused
     symptom: error
     operations: [add-column, drop-column, rename-column, widen-column, set-default]
-    error: 'Attempted to add schema with id \d+, but this already exists'
-    trigger: {states: [dropped-columns]}
+    error: 'Attempted to add schema with id \d+, but this already exists|Cannot set current schema to unknown schema'
+    trigger: {states: [reverted-schema]}
     seen: {scenario: change-after-earlier-schema, step: 7}
     on-v2: true
 
@@ -692,6 +704,27 @@ failures:
     symptom: error
     operations: [insert, update, merge]
     error: 'sorted iceberg table is not supported'
-    trigger: {written-by: {spark: [set-sort-order], trino: [set-sort-order], pyiceberg: [set-sort-order], iceberg-go: [set-sort-order]}}
+    trigger: {states: [sort-order]}
     seen: {scenario: insert-into-sorted-table, step: 6}
+    on-v2: true
+
+  - id: null-nested-map
+    about: It refuses to write a row in which a map inside a struct or a list is null, taking the map's key for a null.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge]
+    error: 'NOT NULL constraint failed: \S+\.key'
+    trigger: {types: [map], within: [struct, list]}
+    seen: {scenario: map-in-null-struct, step: 6}
+    on-v2: true
+
+  - id: decimal-partition-without-scale
+    about: It dies on a manifest that gives no scale for a decimal partition, as iceberg-go does for a scale of 0.
+    versions: ["1.5.5"]
+    outcome: crashed
+    symptom: died
+    scenarios: [partition-by-whole-decimal]
+    trigger: {states: [partitioned-by-decimal], written-by: {iceberg-go: [insert]}}
+    seen: {scenario: partition-by-whole-decimal, step: 5, roles: {writer: [iceberg-go]}}
     on-v2: true

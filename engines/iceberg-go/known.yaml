@@ -110,21 +110,20 @@ failures:
     versions: ["0.7.0"]
     outcome: nonconforming
     symptom: broken-rule
-    operations: [insert]
+    operations: [insert, delete, overwrite, compact]
     rules: [unknown-optional-unstored]
     trigger: {types: [unknown]}
     seen: {scenario: unknown-values, step: 2}
     trips-others: true
-    trips-error: 'Unsupported primitive type: unknown|schema visitor: .*nil pointer'
+    trips-error: 'Unsupported primitive type: unknown|schema visitor: .*nil pointer|Unsupported Trino column type .* optional int32'
 
   - id: geometry-as-binary
     about: Geometry and geography are stored with no logical type, which Spark and DuckDB refuse.
     versions: ["0.7.0"]
     outcome: nonconforming
     symptom: broken-rule
-    operations: [insert]
+    operations: [insert, delete, overwrite, compact]
     rules: [parquet-type-matches]
-    scenarios: ["geometry-*", "geography-*"]
     trigger: {types: [geometry, geography]}
     seen: {scenario: geometry-values, step: 2}
     trips-others: true
@@ -138,6 +137,7 @@ failures:
     error: 'only parquet format is implemented, got (parquet|puffin)'
     trigger: {written-by: {duckdb: [insert, delete, update, merge]}}
     seen: {scenario: update-and-merge, step: 10, roles: {merger: [duckdb]}}
+    on-v2: true
 
   - id: no-changelog-with-deletes
     about: It cannot read the changelog of a table that has deletion vectors or delete files.
@@ -175,7 +175,6 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [read]
     error: 'unsupported write-default value type string for numeric iceberg type'
     trigger: {types: [date, timestamptz], states: [default-values]}
     seen: {scenario: defaults-of-many-types, step: 9}
@@ -185,7 +184,6 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [read]
     error: 'unsupported write-default value type string for numeric iceberg type'
     trigger: {types: [timestamp], states: [default-values]}
     seen: {scenario: timestamp-default, step: 6}
@@ -195,7 +193,6 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [read]
     error: 'unsupported write-default value type string for numeric iceberg type'
     trigger: {types: [time], states: [default-values]}
     seen: {scenario: time-default, step: 6}
@@ -205,7 +202,6 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [read]
     error: 'unsupported write-default value type string for numeric iceberg type'
     trigger: {types: [timestamp_ns], states: [default-values]}
     seen: {scenario: nanosecond-default, step: 6}
@@ -293,7 +289,7 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [insert, delete, compact, equality-delete]
+    operations: [insert, delete, overwrite, compact, equality-delete]
     scenarios: [orc-before-1970, orc-files, mixed-formats]
     error: 'file writing: .*nil pointer'
     trigger: {states: [orc-files]}
@@ -305,7 +301,7 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [insert, delete, compact, equality-delete]
+    operations: [insert, delete, overwrite, compact, equality-delete]
     scenarios: [avro-files, mixed-formats]
     error: 'file writing: .*nil pointer'
     trigger: {states: [avro-files]}

@@ -82,12 +82,12 @@ failures:
     seen: {scenario: geography-values, step: 5}
 
   - id: no-geometry
-    about: It cannot read or write a geometry.
+    about: It cannot read or write a geometry or a geography.
     versions: ["0.12.0"]
     outcome: refused
     symptom: error
-    error: 'Cannot promote an binary to geometry|unsupported type: extension<geoarrow\.wkb'
-    trigger: {types: [geometry]}
+    error: 'Cannot promote an binary to (geometry|geography)|unsupported type: extension<geoarrow\.wkb'
+    trigger: {types: [geometry, geography]}
     seen: {scenario: geometry-values, step: 5}
 
   - id: no-nanosecond-filters
@@ -307,6 +307,18 @@ failures:
     seen: {scenario: partition-by-nan, step: 2}
     on-v2: true
 
+  - id: no-nan-partitions
+    about: It cannot write a row whose partition value is NaN.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge, overwrite]
+    scenarios: [partition-by-float-nan]
+    error: 'ZeroDivisionError'
+    trigger: {states: [partitioned-by-float]}
+    seen: {scenario: partition-by-float-nan, step: 2}
+    on-v2: true
+
   - id: branch-has-old-schema
     about: It reads a branch with the schema of the branch's last commit, so it lacks a column that was added since.
     versions: ["0.12.0"]
@@ -338,4 +350,36 @@ failures:
     error: 'ArrowNotImplementedError: extension'
     trigger: {operations: [read-metadata], types: [uuid]}
     seen: {scenario: files-with-uuid, step: 5}
+    on-v2: true
+
+  - id: decimal-partition-without-scale
+    about: It cannot read a manifest that gives no scale for a decimal partition, as iceberg-go does for a scale of 0.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: "KeyError: 'scale'"
+    trigger: {states: [partitioned-by-decimal], written-by: {iceberg-go: [insert]}}
+    seen: {scenario: partition-by-whole-decimal, step: 5, roles: {writer: [iceberg-go]}}
+    on-v2: true
+
+  - id: no-truncated-binary
+    about: It cannot write rows in the table's own Arrow schema to the truncate partitions of a binary column.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge, overwrite]
+    error: 'Unsupported data type for truncate transform: LargeBinary'
+    trigger: {states: [truncate-partitions, partitioned-by-binary]}
+    seen: {scenario: truncate-binary, step: 2}
+    on-v2: true
+
+  - id: no-dynamic-overwrite-of-transforms
+    about: It cannot make a dynamic overwrite where a partition field is not an identity.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [overwrite]
+    error: 'dynamic overwrite does not support a table with non-identity-transform'
+    trigger: {states: [partitioned]}
+    seen: {scenario: overwrite-days, step: 3}
     on-v2: true

@@ -74,6 +74,7 @@ failures:
     error: 'UNSUPPORTED_TIME_TYPE|Spark does not support time fields'
     trigger: {types: [time]}
     seen: {scenario: time-values, step: 6}
+    on-v2: true
 
   - id: no-time
     about: It cannot add a time column.
@@ -84,6 +85,16 @@ failures:
     error: UNSUPPORTED_TIME_TYPE
     trigger: {types: [time], states: [default-values]}
     seen: {scenario: time-default, step: 4}
+
+  - id: no-time
+    about: It cannot read a nested column from a file that still stores a time column which was dropped.
+    versions: ["*+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported logical type: TIME_MICROS'
+    trigger: {types: [struct, list, map], states: [dropped-columns], written-by: {trino: [drop-column], duckdb: [drop-column], pyiceberg: [drop-column], iceberg-go: [drop-column]}}
+    seen: {scenario: drop-time-column, step: 7}
+    on-v2: true
 
   - id: nested-variant-projection
     about: A statement that needs none of the nested columns fails on a table with a nested variant.
@@ -116,7 +127,7 @@ failures:
 
   - id: rle-booleans
     about: It cannot read the run-length encoded booleans that PyIceberg writes.
-    versions: ["4.1.2+1.12.0"]
+    versions: ["4.1.2+1.11.0..1.12.0"]
     outcome: refused
     symptom: error
     error: 'Cannot support vectorized reads for column .* boolean .* with encoding RLE'
@@ -540,9 +551,9 @@ failures:
     versions: ["*+1.10.0..1.12.0"]
     outcome: corrupt
     symptom: failed-but-changed
-    operations: [rollback, fast-forward, cherry-pick, compute-table-stats]
+    operations: [rollback, fast-forward, cherry-pick, compute-table-stats, compute-partition-stats, expire-snapshots]
     error: 'Spark does not support time fields|Cannot convert (unsupported|unknown) type to Spark'
-    trigger: {types: [time, timestamp_ns, timestamptz_ns]}
+    trigger: {types: [time, timestamp_ns, timestamptz_ns, geometry, geography]}
     seen: {scenario: rollback-with-time-column, step: 7}
     on-v2: true
 
@@ -617,7 +628,7 @@ failures:
     symptom: error
     error: '(Not a supported type|Cannot convert unsupported type to Spark): (geometry|geography)'
     trigger: {types: [geometry, geography]}
-    seen: {scenario: geometry-values, step: 1}
+    seen: {scenario: geometry-values, step: 2}
 
   - id: no-delta-strings
     about: It cannot read the delta-encoded strings that Trino writes, unless vectorized reads are off.
@@ -707,3 +718,33 @@ failures:
     error: 'Invalid S3 URI, cannot determine scheme: file:'
     trigger: {operations: [read-incremental]}
     seen: {scenario: stream-reads, step: 3}
+
+  - id: sorted-uuid-buckets
+    about: It cannot write to the buckets of a uuid in a sorted table.
+    versions: ["*+1.11.0..1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge, overwrite, compact]
+    error: 'Incoming records violate the writer assumption that records are clustered'
+    trigger: {states: [partitioned-by-uuid, bucket-partitions, sort-order]}
+    seen: {scenario: sorted-uuid-buckets, step: 4}
+    on-v2: true
+
+  - id: no-orc-defaults
+    about: It cannot read an ORC file that lacks a column with a default.
+    versions: ["*+1.11.0..1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'ORC cannot read default value for field'
+    trigger: {states: [orc-files, default-values]}
+    seen: {scenario: orc-default, step: 6}
+
+  - id: path-rewrite-omits-files
+    about: A rewrite of the path leaves out of its list the live files of a snapshot that expired before the oldest retained metadata file.
+    versions: ["*+1.12.0"]
+    outcome: corrupt
+    symptom: unreadable
+    operations: [rewrite-table-path]
+    error: 'the copy at the new path: \S+/data/'
+    seen: {scenario: move-old-table, step: 8}
+    on-v2: true

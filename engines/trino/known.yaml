@@ -164,7 +164,7 @@ failures:
     outcome: refused
     symptom: error
     scenarios: [partition-by-fixed]
-    error: 'Error processing metadata for table .*(Failed to read next record|Length is negative)'
+    error: 'Error processing metadata for table .*Failed to read next record|Length is negative'
     trigger: {states: [partitioned-by-fixed]}
     on-v2: true
     seen: {scenario: partition-by-fixed, step: 5, roles: {writer: [pyiceberg, iceberg-go]}}
@@ -195,7 +195,6 @@ failures:
     versions: ["483"]
     outcome: refused
     symptom: error
-    operations: [read]
     scenarios: ["promote-date*"]
     error: 'Unsupported Trino column type \(timestamp\(\d\)\) for Parquet column .*\(DATE\)'
     trigger: {states: [promoted-dates]}
@@ -206,7 +205,7 @@ failures:
     versions: ["483"]
     outcome: refused
     symptom: error
-    error: 'java\.lang\.Float cannot be cast to class java\.lang\.Double'
+    error: 'java\.lang\.(Float|Long) cannot be cast to class java\.lang\.Double'
     trigger: {types: [float, double], states: [widened-columns]}
     on-v2: true
     seen: {scenario: promote-float, step: 8}
@@ -444,7 +443,7 @@ failures:
     outcome: corrupt
     symptom: rows-changed
     operations: [add-column]
-    scenarios: [struct-field-default]
+    scenarios: [struct-field-default, compact-field-default]
     trigger: {types: [struct], states: [default-values]}
     seen: {scenario: struct-field-default, step: 5}
 
@@ -457,6 +456,17 @@ failures:
     scenarios: [struct-field-default]
     trigger: {types: [struct], states: [default-values]}
     seen: {scenario: struct-field-default, step: 6, roles: {changer: [duckdb]}}
+
+  - id: field-default-ignored
+    about: A compaction stores null where an older row's struct should give a field's default.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [compact]
+    rules: [operation-matches-change]
+    scenarios: [compact-field-default]
+    trigger: {types: [struct], states: [default-values]}
+    seen: {scenario: compact-field-default, step: 6, roles: {changer: [duckdb]}}
 
   - id: no-fields-in-maps
     about: It cannot add a field to the struct in a map.
@@ -559,3 +569,14 @@ failures:
     scenarios: [first-compaction-against-insert, compaction-across-upgrade]
     trigger: {states: [row-ids-unassigned, keeps-running]}
     seen: {scenario: first-compaction-against-insert, step: 6}
+
+  - id: updates-null-partition
+    about: An update whose filter on a day partition's column is <> also changes the null partition's Avro files, and brings their deleted rows back.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: [rows-changed, rows-returned]
+    operations: [update]
+    scenarios: [avro-null-partition]
+    trigger: {states: [avro-files, null-partitions]}
+    seen: {scenario: avro-null-partition, step: 6}
+    on-v2: true
