@@ -167,7 +167,8 @@ func TestAnAnnouncedStatementOutlivesTheConnection(t *testing.T) {
 			server.CloseClientConnections()
 		}
 	})
-	result, err := Client{Address: server.Listener.Addr().String(), Token: "token"}.Write(ctx, table.Table{}, table.Op{})
+	client := Client{Address: server.Listener.Addr().String(), Token: "token"}
+	result, err := client.Write(ctx, table.Table{}, table.Op{})
 	if !errors.Is(err, ErrNoAnswer) || result.Statement != "BEGIN;\nDELETE FROM t\nWHERE a = '100% é+'" {
 		t.Errorf("%q, %v", result.Statement, err)
 	}

@@ -80,7 +80,8 @@ func TestAPassDoesNotRuleOutAFaultThatShowsOnlyNowAndThen(t *testing.T) {
 		s := stage(t, teamOf(t, "deletion-vectors", "etl good@1 delete "+does, "job suspect@1 read"))
 		s.Known = []known.Entry{{
 			Engine: "suspect", ID: "rare", Versions: []string{"1"}, Outcome: results.Wrong, Intermittent: true,
-			Operations: []string{vocab.Read}, Trigger: known.Trigger{WrittenBy: map[string][]string{"good": {"compact"}}},
+			Operations: []string{vocab.Read},
+			Trigger:    known.Trigger{WrittenBy: map[string][]string{"good": {"compact"}}},
 		}}
 		s.rehearse().expect(t, want)
 	}

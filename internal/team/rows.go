@@ -99,7 +99,8 @@ func valueForms(kind table.OpKind, columns []state.Column) []form {
 		// Some engines refuse these, which would hide what they do with the others.
 		edges := values.Edges(c.Type)
 		nonFinite := lists.Where(edges, func(v table.Value) bool {
-			return c.Type.Has(table.Float, table.Double) && (v.String() == "NaN" || strings.HasSuffix(v.String(), "Infinity"))
+			return c.Type.Has(table.Float, table.Double) &&
+				(v.String() == "NaN" || strings.HasSuffix(v.String(), "Infinity"))
 		})
 		bring("edges-of-", lists.Without(edges, nonFinite))
 		if len(nonFinite) > 0 {

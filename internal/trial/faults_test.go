@@ -217,14 +217,16 @@ func TestAStatementThatDiedWithAnotherIsTriedAlone(t *testing.T) {
 	t.Parallel()
 	options := New(t).Options(&Engine{Name: "a"})
 	options.Participants[0].Engine, options.NoRerun = &frail{Engine: options.Participants[0].Engine}, true
-	r := judge.Run(
-		Record(t.Context(), t, options, nil, "name: killer"+head+"  - delete: {where: {id: 2}}\n",
-			"name: bystander"+head+"  - read: {}\n"),
-	)
+	h := Record(t.Context(), t, options, nil, "name: killer"+head+"  - delete: {where: {id: 2}}\n",
+		"name: bystander"+head+"  - read: {}\n")
+	r := judge.Run(h)
 	for _, c := range r.Cells {
 		want := results.OK
 		if c.Operation == "delete" {
 			want = results.Crashed
+			if request := h.Events[c.Event].Write.Request; !strings.Contains(request, `"delete"`) {
+				t.Errorf("it gave no statement, and its request is %q", request)
+			}
 		}
 		if c.Outcome != want {
 			t.Errorf("%s is %s, and should be %s", c.ID, c.Outcome, want)

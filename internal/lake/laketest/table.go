@@ -20,7 +20,7 @@ type Object = map[string]any
 
 // Table is a table under construction.
 type Table struct {
-	// ForEngines keeps manifest lists to their version's schema and writes the snapshot log, as some real engines demand.
+	// ForEngines keeps manifest lists to their version's schema and writes the snapshot log, as some engines demand.
 	ForEngines bool
 	// Store holds the files, unless Put is replaced to send them elsewhere.
 	Store *store.Memory
