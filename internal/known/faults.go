@@ -34,15 +34,18 @@ func Describe(engine string, same []Entry) results.Fault {
 	reach := func(e Entry) []int { return []int{map[bool]int{true: 1}[e.Special()], e.Outcome.Rank()} }
 	chief := slices.MinFunc(same, func(a, b Entry) int { return slices.Compare(reach(a), reach(b)) })
 	fault := results.Fault{
-		Engine: engine, ID: chief.ID, About: chief.About, Outcome: chief.Outcome, Work: same[0].Work(),
+		Engine: engine, ID: chief.ID, About: chief.About, Outcome: chief.Outcome, Work: chief.Work(),
 		When: When(same...), Special: chief.Special(), FixedIn: chief.FixedIn[engine],
-		OnV2: same[0].OnV2, Remedy: same[0].Advice,
+		OnV2: true,
 	}
-	for _, e := range same[1:] {
+	for _, e := range same {
 		fault.OnV2, fault.Remedy = fault.OnV2 && e.OnV2, cmp.Or(fault.Remedy, e.Advice)
-		if len(fault.Work) == 0 || len(e.Work()) == 0 {
+		switch {
+		case chief.Outcome.Silent() && !e.Outcome.Silent() && e.Special():
+			// Work that only fails with an error in a special case must not be rated unsafe for it.
+		case len(fault.Work) == 0 || len(e.Work()) == 0:
 			fault.Work = nil
-		} else {
+		default:
 			fault.Work = slices.Sorted(slices.Values(lists.Union(fault.Work, e.Work()...)))
 		}
 	}
