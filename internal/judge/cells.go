@@ -15,8 +15,17 @@ import (
 
 // stepCell returns the cell of a slot whose step ran, before anything that other cells say of it.
 func stepCell(c *history.Case, slot history.Slot, e *history.Event) results.Cell {
+	return withEvent(blank(c, slot), e)
+}
+
+// Control returns the cell that a failing cell's control would have.
+func Control(h *history.History, of *results.Cell) results.Cell {
+	cell := results.Cell{Scenario: of.Scenario, Roles: of.Roles, Operation: of.Operation, Engine: of.Engine}
+	return withEvent(cell, h.Events[of.Control])
+}
+
+func withEvent(cell results.Cell, e *history.Event) results.Cell {
 	v := Event(e)
-	cell := blank(c, slot)
 	cell.Outcome, cell.Symptom, cell.Rules, cell.Error, cell.Detail = v.Outcome, v.Symptom, v.Rules, v.Error, v.Detail
 	cell.Event, cell.Capability, cell.FormatVersion = e.ID, e.Capability, e.FormatVersion
 	cell.ErrorDigest, cell.ErrorPatterns = e.ErrorDigest, e.ErrorPatterns

@@ -1,11 +1,13 @@
 package observe
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/icetrial/icetrial/internal/history"
 	"github.com/icetrial/icetrial/internal/judge"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/team"
@@ -94,6 +96,9 @@ func (t *Table) observeCell(history []*Trial, cell *results.Cell, in *Trial) {
 		// The runbook's own steps are not made today, so no control excuses them.
 		o.Shared = (!m.Runbook || m.Need != "") && judge.FailsToday(t.History, cell) ||
 			o.Seen == verdict.Refused && e.Job != nil && e.Job.FailsOnV2
+		if o.Seen == verdict.Refused && cell.OnV2.Silent() && !m.Runbook {
+			t.harmToday(o, history, m, judge.Control(t.History, cell))
+		}
 		t.name(&o, history, m, cell)
 		t.asStandIn(&o, m, cell)
 	case verdict.Unjudged, verdict.Idle:
@@ -104,6 +109,15 @@ func (t *Table) observeCell(history []*Trial, cell *results.Cell, in *Trial) {
 		}
 	}
 	t.Observations = append(t.Observations, o)
+}
+
+// harmToday adds the silent harm that the control of a refused step did, since a table that stays on v2 keeps it.
+func (t *Table) harmToday(refused verdict.Observation, history []*Trial, m team.Move, control results.Cell) {
+	o := said(verdict.Damaged, "", "%s (%s).", judge.Summary(&control), cmp.Or(m.Form, m.Operation))
+	o.Today, o.Consumers, o.Engine = true, refused.Consumers, refused.Engine
+	o.Witness = lists.Where(refused.Witness, func(m verdict.Move) bool { return m.Consumer != verdict.Runbook })
+	t.name(&o, history, m, &control)
+	t.ofControls = append(t.ofControls, o)
 }
 
 func (t *Table) witness(m team.Move) verdict.Move {

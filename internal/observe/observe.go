@@ -55,7 +55,8 @@ type Table struct {
 	Passed map[string]int
 	Basis  map[string]string
 
-	unjudged []team.Move
+	unjudged   []team.Move
+	ofControls []verdict.Observation
 }
 
 // Table observes one of a record's tables.

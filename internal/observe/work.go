@@ -47,6 +47,8 @@ func (t *Table) work() {
 			t.observe(trial)
 		}
 	}
+	// These come last, so that a step with a cell of its own speaks for the same harm.
+	t.Observations = append(t.Observations, t.ofControls...)
 	for _, claim := range t.Claims[first:] {
 		t.claim(claim, t.besidesSteps(claim)...)
 	}

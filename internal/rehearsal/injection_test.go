@@ -90,6 +90,21 @@ func TestNoKindOfFaultGetsGoAtAnyStage(t *testing.T) {
 	}
 }
 
+func TestHarmOfTodayIsListedEvenIfV3RefusesTheStep(t *testing.T) {
+	t.Parallel()
+	s := stage(t, teamOf(t, "", "etl good@1 read", "job suspect@1 read"))
+	// No filtered read is made before the upgrade, but as a control.
+	s.suspect.Fault, s.suspect.Today = trialtest.RefusesReads, trialtest.PrunesFirst
+	d := s.rehearse()
+	d.expect(t, verdict.NoGo)
+	d.checkWitnesses(t)
+	if !slices.ContainsFunc(d.Tables[0].Items, func(i verdict.Item) bool {
+		return i.Kind == verdict.ExistingRisk && strings.Contains(i.Summary, "of a v2 table with position deletes lost")
+	}) {
+		t.Error(d)
+	}
+}
+
 // changed returns the history with one slot changed, or left out if change is nil.
 func changed(h *history.History, c, slot int, change func(*history.Event)) *history.History {
 	edited, record := *h, *h.Cases[c]

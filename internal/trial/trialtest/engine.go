@@ -85,6 +85,8 @@ type Engine struct {
 	// OnV2 makes the fault show on v2 tables too, and Stage confines it to tables at that stage.
 	OnV2  bool
 	Stage Stage
+	// Today, if set, is another fault that shows on v2 tables.
+	Today Fault
 	// When, if set, is asked each time whether the fault shows.
 	When func() bool
 	// Misdeeds counts the times that one of the faults changed what the engine did.
@@ -109,6 +111,9 @@ func (e *Engine) load(name string) (*stored, Fault) {
 	atStage := t.stage() == e.Stage || e.Stage == "" && (t.onV3() || e.OnV2)
 	if atStage && (e.When == nil || e.When()) {
 		return t, e.Fault
+	}
+	if !t.onV3() {
+		return t, e.Today
 	}
 	return t, ""
 }
