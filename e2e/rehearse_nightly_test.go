@@ -95,7 +95,7 @@ func TestRehearseTheWorkedExample(t *testing.T) {
 		out := filepath.Join(t.TempDir(), "killed")
 		light := asWritten[:strings.Index(asWritten, "consumers:")] + "consumers: [{name: etl, engine: trino, does: [read, delete, compact, expire-snapshots, remove-orphans]}]"
 		killed := command(t, "rehearse", saved(t, "light.yaml", light), "--runtime=process", "--out", out)
-		awaitLine(t, killed, `sales.orders: [1-9]\d* moves? so far`)
+		awaitLine(t, killed, `sales.orders: [1-9]\d* tests? so far`)
 		must(t, killed.Process.Kill())
 		_ = killed.Wait()
 		if status := start(t, command(t, "verify", out))().status; status != 2 {

@@ -59,7 +59,7 @@ func TestAFaultyCatalogGetsNoGo(t *testing.T) {
 func TestWithoutScratchTheSourceReceivesOnlyReads(t *testing.T) {
 	p := play(t, bareStack(t), vendor("Lakekeeper"))
 	inventory := strings.Replace(p.Inventory(), "    scratch: trials\n", "", 1) + plainTeam
-	r := p.rehearse(t, 3, inventory, nil, "source.catalog.scratch")
+	r := p.rehearse(t, 3, inventory, nil, "In source.catalog, set `scratch: NAMESPACE`")
 	if changes := p.Changes(); len(changes) > 0 {
 		t.Errorf("the source received %q", changes)
 	}

@@ -116,7 +116,7 @@ var limits = []struct{ engine, test, symptom, why string }{
 	{
 		`iceberg-go@0\.6\.`,
 		"StructFields",
-		`could not bind reference 'code'|"who\.code" not found in delete file|the adapter did not answer: EOF`,
+		`could not bind reference 'code'|"who\.code" not found in delete file|the adapter did not answer: .*EOF`,
 		"it cannot find a struct's field, and a delete by one ends the process",
 	},
 
