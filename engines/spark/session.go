@@ -93,8 +93,11 @@ func (e *engine) settings(p purpose) [][2]string {
 	// One task for each source and each shuffle gives one file for each partition, on a cluster too.
 	list := [][2]string{{"spark.sql.leafNodeDefaultParallelism", "1"}, {"spark.sql.shuffle.partitions", "1"}}
 	if p.parallel {
-		// Spark's own defaults, which the recipe changes for the sake of speed.
-		list = [][2]string{{"spark.sql.adaptive.enabled", "true"}}
+		// Adaptive execution is Spark's default, which the recipe changes for the sake of speed. It would give any
+		// shuffle under a megabyte to one task, and so hide what several do to a table of real size.
+		list = [][2]string{
+			{"spark.sql.adaptive.enabled", "true"}, {"spark.sql.adaptive.coalescePartitions.minPartitionSize", "1"},
+		}
 	}
 	list = append(list, [2]string{"spark.sql.unionOutputPartitioning", "false"})
 	if p.cached {

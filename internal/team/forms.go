@@ -108,11 +108,21 @@ func formsOf(operation string, columns []state.Column, does []string) (forms []f
 	default:
 		return otherForms(kind)
 	}
-	// An engine stores a value alike whichever statement brings it.
-	bringers := []table.OpKind{table.Insert, table.Merge, table.Overwrite}
-	first := slices.IndexFunc(bringers, func(k table.OpKind) bool { return slices.Contains(does, string(k)) })
-	if first >= 0 && bringers[first] == kind {
+	// An engine writes a file alike whichever statement asks for it, so one operation of each consumer has these forms.
+	isFirstOf := func(kinds ...table.OpKind) bool {
+		at := slices.IndexFunc(kinds, func(k table.OpKind) bool { return slices.Contains(does, string(k)) })
+		return at >= 0 && kinds[at] == kind
+	}
+	switch {
+	case isFirstOf(table.Insert, table.Merge, table.Overwrite):
+		load := func(d *draft) []scenario.Step { return d.load(kind, d.madeUp(2*newRows)) }
+		forms = append(forms, rare(state.SeveralRowGroups, aged(smallRowGroups, load)))
 		forms = append(forms, valueForms(kind, columns)...)
+	case isFirstOf(table.Insert, table.Merge, table.Overwrite, table.Compact, table.Update, table.Delete):
+		// A file that is written anew can outgrow one row group too.
+		rewrite := forms[0]
+		rewrite.name, rewrite.Breadth, rewrite.plan = state.SeveralRowGroups, Rare, aged(smallRowGroups, rewrite.plan)
+		forms = append(forms, rewrite)
 	}
 	if slices.Contains(does, string(table.Branch)) && (kind == table.Insert || vocab.Is(kind, vocab.RowLevel)) {
 		forms = append(forms, onBranch(forms[0]))
@@ -150,7 +160,11 @@ func withSeveralTasks(f form) form {
 	plan := f.plan
 	f.name, f.Breadth, f.Also = SeveralTasks, Rare, state.SeveralRowGroups
 	f.plan = func(d *draft) []scenario.Step {
-		steps := aged(map[string]string{"read.split.target-size": d.split(), "read.split.open-file-cost": "1"}, plan)(d)
+		steps := aged(map[string]string{
+			"read.split.target-size": d.split(), "read.split.open-file-cost": "1",
+			// Spark gives a file's rows to one writing task only while they fit in this size.
+			"write.spark.advisory-partition-size-bytes": "1",
+		}, plan)(d)
 		if len(steps) > 0 {
 			steps[len(steps)-1].Parallel = true
 		}

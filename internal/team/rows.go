@@ -31,7 +31,6 @@ func insertForms(columns []state.Column) []form {
 			}
 			return d.insert(rows)
 		}),
-		rare(state.SeveralRowGroups, aged(smallRowGroups, insert(2*newRows))),
 		rare("merged-manifests", aged(mergedManifests, insert(newRows))),
 	}
 	for _, c := range columns {
