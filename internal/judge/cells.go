@@ -234,16 +234,18 @@ func aftermath(h *history.History, reads []int) map[string]string {
 // settleCauses decides which failures follow from an earlier violation. One
 // does not if the same engine fails in the same way on a table that broke no rule.
 func settleCauses(cells []results.Cell) {
+	// Some engines begin the messages of different faults with the same long words.
+	way := func(cell *results.Cell) string { return cell.Engine + signature(cell, 200) }
 	clean := map[string]bool{}
 	for i := range cells {
 		if cells[i].Blamed() {
-			clean[cells[i].Engine+Signature(&cells[i])] = true
+			clean[way(&cells[i])] = true
 		}
 	}
 	for i := range cells {
 		cell := &cells[i]
 		// The audit reports only what a commit broke first, so a broken rule is that commit's own.
-		if cell.Outcome.Fails() && (len(cell.Rules) > 0 || clean[cell.Engine+Signature(cell)]) {
+		if cell.Outcome.Fails() && (len(cell.Rules) > 0 || clean[way(cell)]) {
 			cell.CausedBy = ""
 		}
 	}

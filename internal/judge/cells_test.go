@@ -99,3 +99,18 @@ func TestWhatV2Shares(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorWithAnothersBeginningKeepsItsCause(t *testing.T) {
+	refusal := func(reason, cause string) results.Cell {
+		const opening = "GENERIC_INTERNAL_ERROR: io.trino.spi.TrinoException: Error processing metadata for table icetrial_a.t1: "
+		return results.Cell{Outcome: results.Refused, Symptom: results.Error, Error: opening + reason, CausedBy: cause}
+	}
+	cells := []results.Cell{
+		refusal("Failed to read next record", ""),
+		refusal("Failed to read next record", "write"),
+		refusal("Failed to decode value as UTF-8", "write"),
+	}
+	if settleCauses(cells); cells[1].CausedBy != "" || cells[2].CausedBy != "write" {
+		t.Errorf("the causes are %q and %q", cells[1].CausedBy, cells[2].CausedBy)
+	}
+}

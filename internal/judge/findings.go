@@ -21,7 +21,9 @@ import (
 var volatile = regexp.MustCompile(`\w+://\S+|[0-9a-f]{8}-[0-9a-f-]{27}|icetrial_\w+|\d+_\d+_\d+_\w{5}|-?\d+`)
 
 // Signature is equal for the cells of one engine that fail alike.
-func Signature(cell *results.Cell) string {
+func Signature(cell *results.Cell) string { return signature(cell, 100) }
+
+func signature(cell *results.Cell, messageBytes int) string {
 	kind := cell.Operation
 	switch {
 	case cell.Symptom == results.Error && cell.ErrorDigest != "":
@@ -29,7 +31,7 @@ func Signature(cell *results.Cell) string {
 	case cell.Symptom == results.Error:
 		// Some libraries give the same first line for every fault.
 		message := volatile.ReplaceAllString(strings.Join(strings.Fields(cell.Error), " "), "#")
-		kind = message[:min(len(message), 100)]
+		kind = message[:min(len(message), messageBytes)]
 	case len(cell.Rules) > 0:
 		return fmt.Sprint("|", cell.Outcome, cell.Rules)
 	case cell.Operation == "read":
