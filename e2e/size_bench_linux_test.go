@@ -44,17 +44,19 @@ func BenchmarkRehearse(b *testing.B) {
 `)
 			planned := start(b, command(b, "rehearse", file, "--dry-run"))().stdout
 			b.Log(regexp.MustCompile(`It would fetch.*\n.*`).FindString(planned))
+			// With its file cache on, DuckDB 1.5.5 brings back a deleted row of the smallest of these tables.
+			config := saved(b, "config.yaml", "engines: {duckdb: {settings: {enable_external_file_cache: false}}}")
 			for b.Loop() {
-				measureRehearsal(b, file)
+				measureRehearsal(b, file, "--config", config)
 			}
 		})
 	}
 }
 
 // measureRehearsal fails unless each table gets GO.
-func measureRehearsal(b *testing.B, file string) {
+func measureRehearsal(b *testing.B, file string, flags ...string) {
 	out := filepath.Join(cmp.Or(*benchEvidence, b.TempDir()), filepath.Base(b.Name()))
-	cmd := command(b, "rehearse", file, "--runtime=process", "--out", out)
+	cmd := command(b, append([]string{"rehearse", file, "--runtime=process", "--out", out}, flags...)...)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	if err := cmd.Start(); err != nil {
 		b.Fatal(err)
