@@ -36,6 +36,11 @@ func inCorpus(tb testing.TB, name string) string {
 	return strings.ReplaceAll(string(data), "sql: [", "sql: ["+dir+"/")
 }
 
+// withoutDuckDBsCache returns the flag for the setting that DuckDB 1.5.5 needs to read Spark's and Trino's vectors.
+func withoutDuckDBsCache(tb testing.TB) string {
+	return "--config=" + saved(tb, "config.yaml", "engines: {duckdb: {settings: {enable_external_file_cache: false}}}")
+}
+
 func TestTheCorpusGetsItsRightVerdicts(t *testing.T) {
 	source, _ := teamLake(t, os.DirFS("testdata/tables"), "spark", "trino")
 	for name, c := range map[string]struct {
@@ -67,16 +72,17 @@ func TestTheCorpusGetsItsRightVerdicts(t *testing.T) {
 		"first-commit-remedied":  {verdict.Go, "2 conditions"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if r := rehearse(t, c.answer.Status(), source+inCorpus(t, name)); !strings.Contains(r.stdout, c.says) {
+			r := rehearse(t, c.answer.Status(), source+inCorpus(t, name), withoutDuckDBsCache(t))
+			if !strings.Contains(r.stdout, c.says) {
 				t.Errorf("want %q:\n%s", c.says, r.stdout)
 			}
 		})
 	}
 }
 
-// DuckDB's fault hangs on the order of files with random names, so one rehearsal meets it and another does not.
+// DuckDB's fault hangs on the vectors' lengths and on the order of random names, so one rehearsal meets it and another does not.
 func TestAFaultThatShowsByChanceNeverGetsGo(t *testing.T) {
-	source, _ := teamLake(t, copiesOf(t, map[string]int{"two_specs": 1}), "spark")
+	source, _ := teamLake(t, copiesOf(t, map[string]int{"two_files": 1}), "spark")
 	inventory := saved(t, "inventory.yaml", source+`tables: [sales.*]
 consumers: [{name: etl, engine: spark, does: [delete]}, {name: notebooks, engine: duckdb, does: [read]}]
 `)
@@ -84,8 +90,7 @@ consumers: [{name: etl, engine: spark, does: [delete]}, {name: notebooks, engine
 	if r.status == 0 || !strings.Contains(r.stdout, "Set enable_external_file_cache = false in notebooks") {
 		t.Errorf("status %d:\n%s", r.status, r.stdout)
 	}
-	config := saved(t, "config.yaml", "engines: {duckdb: {settings: {enable_external_file_cache: false}}}")
-	if r = start(t, command(t, "rehearse", inventory, "--runtime=process", "--config", config))(); r.status != 0 {
+	if r = start(t, command(t, "rehearse", inventory, "--runtime=process", withoutDuckDBsCache(t)))(); r.status != 0 {
 		t.Errorf("with the setting, status %d:\n%s", r.status, r.stdout)
 	}
 }

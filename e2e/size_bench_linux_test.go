@@ -44,10 +44,8 @@ func BenchmarkRehearse(b *testing.B) {
 `)
 			planned := start(b, command(b, "rehearse", file, "--dry-run"))().stdout
 			b.Log(regexp.MustCompile(`It would fetch.*\n.*`).FindString(planned))
-			// With its file cache on, DuckDB 1.5.5 brings back a deleted row of the smallest of these tables.
-			config := saved(b, "config.yaml", "engines: {duckdb: {settings: {enable_external_file_cache: false}}}")
 			for b.Loop() {
-				measureRehearsal(b, file, "--config", config)
+				measureRehearsal(b, file, withoutDuckDBsCache(b))
 			}
 		})
 	}
@@ -132,7 +130,7 @@ func BenchmarkSmallTables(b *testing.B) {
 			}
 			file := saved(b, "inventory.yaml", string(inventory))
 			for b.Loop() {
-				measureRehearsal(b, file)
+				measureRehearsal(b, file, withoutDuckDBsCache(b))
 			}
 		})
 	}

@@ -12,51 +12,15 @@ failures:
     seen: {scenario: shared-puffin-delete, step: 7, roles: {earlier: [spark, trino]}}
 
   - id: cached-wrong-vector
-    about: When it meets the vectors of one Puffin file out of their order, as under two partition specs, its file cache may give it another file's vector. Deleted rows come back, and live ones go missing.
+    about: Its file cache may give it another file's vector from the same Puffin file, when one vector is longer than all that follows it or they are read out of order. Deleted rows come back, and live ones go missing.
     unless-set: {enable_external_file_cache: "false"}
     versions: ["1.5.5"]
     outcome: wrong
     symptom: [rows-returned, rows-added, rows-lost, rows-changed]
     operations: [read]
-    scenarios: [shared-puffin-two-specs]
-    trigger: {states: [shared-puffins, mixed-partition-specs]}
-    seen: {scenario: shared-puffin-two-specs, step: 8}
-    intermittent: true
-
-  - id: cached-wrong-vector
-    about: After Spark has rewritten the manifests, which lists the vectors by partition, its file cache may give it another file's vector.
-    unless-set: {enable_external_file_cache: "false"}
-    versions: ["1.5.5"]
-    outcome: wrong
-    symptom: [rows-returned, rows-added, rows-lost, rows-changed]
-    operations: [read]
-    scenarios: [shared-puffin-rewritten-manifests]
-    trigger: {states: [shared-puffins, partitioned], written-by: {spark: [rewrite-manifests]}}
-    seen: {scenario: shared-puffin-rewritten-manifests, step: 9, roles: {rewriter: [spark]}}
-    intermittent: true
-
-  - id: cached-wrong-vector
-    about: When one session reads a snapshot and then an older one, its file cache may give it another file's vector.
-    unless-set: {enable_external_file_cache: "false"}
-    versions: ["1.5.5"]
-    outcome: wrong
-    symptom: [rows-returned, rows-added, rows-lost, rows-changed]
-    operations: [read]
-    scenarios: [shared-puffin-cached-travel]
-    trigger: {operations: [time-travel], states: [shared-puffins]}
-    seen: {scenario: shared-puffin-cached-travel, step: 9}
-    intermittent: true
-
-  - id: cached-wrong-vector
-    about: When one session reads the table before and after a rollback, its file cache may give it another file's vector.
-    unless-set: {enable_external_file_cache: "false"}
-    versions: ["1.5.5"]
-    outcome: wrong
-    symptom: [rows-returned, rows-added, rows-lost, rows-changed]
-    operations: [read]
-    scenarios: [shared-puffin-cached-rollback]
-    trigger: {states: [shared-puffins], written-by: {spark: [rollback], trino: [rollback]}}
-    seen: {scenario: shared-puffin-cached-rollback, step: 10}
+    scenarios: [shared-puffin-uneven, shared-puffin-two-specs, shared-puffin-rewritten-manifests, shared-puffin-cached-travel, shared-puffin-cached-rollback]
+    trigger: {states: [shared-puffins]}
+    seen: {scenario: shared-puffin-uneven, step: 8}
     intermittent: true
 
   - id: repeated-row-ids
