@@ -105,7 +105,12 @@ func (s speller) nested(t table.Type, v table.Value) (string, error) {
 		if t.Kind == table.Struct {
 			parts = append(parts, quoteText(t.Fields[i].Name))
 		}
-		parts = append(parts, w.Literal(t.Child(i), child))
+		literal := w.Literal(t.Child(i), child)
+		if t.Has(table.Variant) {
+			// Spark cannot cast a value that holds a variant, so the rows of a VALUES must have one type already.
+			literal = "CAST(" + literal + " AS " + w.Type(t.Child(i)) + ")"
+		}
+		parts = append(parts, literal)
 	}
 	function := map[table.Kind]string{table.List: "array", table.Map: "map", table.Struct: "named_struct"}[t.Kind]
 	return function + "(" + strings.Join(parts, ", ") + ")", w.Err

@@ -32,8 +32,8 @@ type Step struct {
 	// ofRunbook is set on a step that a team makes only because of the upgrade.
 	ofRunbook bool
 	rows      [][]cell
-	// adds names the column that the step adds, and inside the one whose fields it changes.
-	adds, inside string
+	// adds names the column that the step adds, and changes the one that it changes or drops, by its first name.
+	adds, changes string
 	// parts is a race: the step that is held, and the one that lands meanwhile.
 	parts []Step
 	// features are what the step adds to the coverage, and to that of all later steps.
@@ -128,7 +128,8 @@ func (d Draft) with(i, j int, steps ...Step) Draft {
 	return d
 }
 
-// without returns a copy that has neither the column nor its values. It loads only if no step names the column.
+// without returns a copy that has neither the column, nor its values and changes. It loads only if no other step names
+// it.
 func (d Draft) without(column string) Draft {
 	d.Columns = slices.DeleteFunc(slices.Clone(d.Columns), func(c table.Column) bool { return c.Name == column })
 	var strip func(steps []Step) []Step
@@ -138,7 +139,7 @@ func (d Draft) without(column string) Draft {
 			for r, row := range step.rows {
 				step.rows[r] = slices.DeleteFunc(slices.Clone(row), func(c cell) bool { return c.column == column })
 			}
-			if step.adds != column && step.inside != column {
+			if step.adds != column && step.changes != column {
 				kept = append(kept, step)
 			}
 		}

@@ -76,7 +76,7 @@ func (g *generator) changeField(s *Step, c table.Column) bool {
 		return false
 	}
 	field := oneOf(g.Rand, fields)
-	s.inside, s.Arguments = g.firstName(c), "name: "+quote(field.Name)
+	s.changes, s.Arguments = g.firstName(c), "name: "+quote(field.Name)
 	s.features = []feature{{aFieldChange, fieldChangeName(s.Operation, string(c.Type.Kind))}}
 	switch operation {
 	case table.AddColumn:

@@ -93,7 +93,7 @@ func (g *generator) changeSchema(s *Step) bool {
 	if c.Type.Nested() && g.IntN(2) == 0 {
 		return g.changeField(s, c)
 	}
-	s.Arguments = "name: " + quote(c.Name)
+	s.changes, s.Arguments = g.firstName(c), "name: "+quote(c.Name)
 	switch table.OpKind(s.Operation) {
 	case table.AddColumn:
 		t, name := g.newType(g.now.Version)
@@ -153,6 +153,7 @@ func (g *generator) widen(s *Step) bool {
 	if i < 0 {
 		return false
 	}
+	s.changes = g.firstName(g.now.Columns[i])
 	s.Arguments = fmt.Sprintf("name: %s, to: %s", quote(g.now.Columns[i].Name), quote(to))
 	s.features = []feature{{aPromotion, name}}
 	return true

@@ -15,6 +15,7 @@ import (
 	"github.com/icetrial/icetrial/harness"
 	"github.com/icetrial/icetrial/internal/config"
 	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/lake/orc"
 	"github.com/icetrial/icetrial/internal/progress"
 	"github.com/icetrial/icetrial/internal/stack"
@@ -116,7 +117,7 @@ func (s *Services) EngineIDs() []string {
 	return ids
 }
 
-// Known loads the known failures of the engines that will run.
+// Known loads the known failures of the engines that will run, apart from those that their settings avoid.
 func (s *Services) Known() ([]known.Entry, error) {
 	var entries []known.Entry
 	loaded := map[string]bool{}
@@ -141,7 +142,21 @@ func (s *Services) Known() ([]known.Entry, error) {
 			return nil, BadInput(err)
 		}
 	}
+	entries = slices.DeleteFunc(entries, func(e known.Entry) bool { return avoidedBySettings(e, s.Options.Engines) })
 	return entries, noteAdvice(entries)
+}
+
+// avoidedBySettings reports whether each version of a fault's engine has the settings against it.
+func avoidedBySettings(e known.Entry, engines []stack.Spec) bool {
+	engines = lists.Where(engines, func(spec stack.Spec) bool { return spec.Service.Name == e.Engine })
+	for _, spec := range engines {
+		for key, value := range e.UnlessSet {
+			if !strings.EqualFold(spec.Config.Settings[key], value) {
+				return false
+			}
+		}
+	}
+	return len(engines) > 0 && len(e.UnlessSet) > 0
 }
 
 // noteFixes gives each fault of an engine the lowest later version that is measured to pass it.

@@ -14,7 +14,6 @@ import (
 	"github.com/icetrial/icetrial/engines"
 	"github.com/icetrial/icetrial/internal/config"
 	"github.com/icetrial/icetrial/internal/known"
-	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/pipeline"
 	"github.com/icetrial/icetrial/internal/record"
 	"github.com/icetrial/icetrial/internal/rehearsal/inventory"
@@ -96,7 +95,7 @@ func resolve(inv *inventory.Inventory, choice pipeline.ServiceChoice, swap *Swap
 		return nil, err
 	}
 	t.Known = slices.DeleteFunc(t.Known, func(e known.Entry) bool {
-		return !e.ShowsOn(vocab.REST) && !e.ShowsOn(t.catalogType()) || avoidedBySettings(e, services.Options.Engines)
+		return !e.ShowsOn(vocab.REST) && !e.ShowsOn(t.catalogType())
 	})
 	t.measured = map[string]known.Measured{}
 	for _, spec := range services.Options.Engines {
@@ -182,19 +181,6 @@ func (t *Team) resolveConsumers() (faults error) {
 		t.Consumers[i].Engine, t.setups[c.Name], faults = spec.ID(), setup, errors.Join(faults, err)
 	}
 	return faults
-}
-
-// avoidedBySettings reports whether the team has a fault's engine, and has given each version the settings against it.
-func avoidedBySettings(e known.Entry, engines []stack.Spec) bool {
-	engines = lists.Where(engines, func(spec stack.Spec) bool { return spec.Service.Name == e.Engine })
-	for _, spec := range engines {
-		for key, value := range e.UnlessSet {
-			if !strings.EqualFold(spec.Config.Settings[key], value) {
-				return false
-			}
-		}
-	}
-	return len(engines) > 0 && len(e.UnlessSet) > 0
 }
 
 // configHash is empty for an engine as it comes.
