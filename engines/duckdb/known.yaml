@@ -50,7 +50,7 @@ failures:
     outcome: corrupt
     symptom: [rows-returned, rows-added, no-effect]
     operations: [delete, update, merge, truncate]
-    rules: [dv-applies, manifest-one-kind]
+    rules: [dv-applies, manifest-one-kind, manifest-field-ids, partition-summaries-match]
     trigger: {states: [mixed-partition-specs]}
     seen: {scenario: repartition-with-deletes, step: 8}
 
@@ -195,7 +195,7 @@ failures:
     seen: {scenario: remedy-rewrite-deletes-first, step: 8}
 
   - id: fixed-as-binary
-    about: A fixed column is stored with no fixed length, which Spark and PyIceberg refuse.
+    about: A fixed column is stored with no fixed length, which Spark, PyIceberg and iceberg-go refuse.
     versions: ["1.5.5"]
     outcome: nonconforming
     symptom: broken-rule
@@ -204,7 +204,7 @@ failures:
     trigger: {types: [fixed]}
     seen: {scenario: fixed-values, step: 2}
     trips-others: true
-    trips-error: 'Cannot promote an binary to fixed|FixedSizeBinaryVector cannot be cast'
+    trips-error: 'Cannot promote an binary to fixed|FixedSizeBinaryVector cannot be cast|cannot promote binary to fixed'
 
   - id: any-format-version
     about: It reads a table of a format version that it cannot know.
@@ -381,7 +381,7 @@ failures:
     versions: ["1.5.5"]
     outcome: corrupt
     symptom: broken-rule
-    operations: [insert, update, merge]
+    operations: [insert, update, merge, delete, truncate]
     rules: [partition-summaries-match]
     scenarios: [partition-by-numbers]
     trigger: {states: [partitioned-by-boolean]}
@@ -393,7 +393,7 @@ failures:
     versions: ["1.5.5"]
     outcome: corrupt
     symptom: broken-rule
-    operations: [insert, update, merge]
+    operations: [insert, update, merge, delete, truncate]
     rules: [partition-summaries-match]
     scenarios: [partition-by-time]
     trigger: {states: [partitioned-by-time]}
@@ -405,7 +405,7 @@ failures:
     versions: ["1.5.5"]
     outcome: corrupt
     symptom: broken-rule
-    operations: [insert, update, merge]
+    operations: [insert, update, merge, delete, truncate]
     rules: [partition-summaries-match]
     scenarios: [partition-by-uuid]
     trigger: {states: [partitioned-by-uuid]}
@@ -633,7 +633,7 @@ failures:
     outcome: corrupt
     symptom: rows-changed
     operations: [update]
-    scenarios: [update-beside-null-variant]
+    scenarios: [update-beside-null-variant, update-after-added-variant]
     trigger: {types: [variant]}
     seen: {scenario: update-beside-null-variant, step: 4}
 
@@ -692,3 +692,14 @@ failures:
     trigger: {states: [partitioned-by-decimal], written-by: {iceberg-go: [insert]}}
     seen: {scenario: partition-by-whole-decimal, step: 5, roles: {writer: [iceberg-go]}}
     on-v2: true
+
+  - id: whole-second-bounds
+    about: It adds uninitialised memory to the bound of a nanosecond timestamp that has no fraction, so filters miss the row.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge]
+    rules: [metrics-match-rows]
+    scenarios: [whole-second-nanoseconds]
+    trigger: {types: [timestamp_ns]}
+    seen: {scenario: whole-second-nanoseconds, step: 2}

@@ -115,7 +115,7 @@ failures:
     trigger: {types: [unknown]}
     seen: {scenario: unknown-values, step: 2}
     trips-others: true
-    trips-error: 'Unsupported primitive type: unknown|schema visitor: .*nil pointer|Unsupported Trino column type .* optional int32'
+    trips-error: 'Unsupported primitive type: unknown|schema visitor: .*nil pointer|Unsupported Trino column type .* optional int32|Unsupported logical type: null'
 
   - id: geometry-as-binary
     about: Geometry and geography are stored with no logical type, which Spark and DuckDB refuse.
@@ -207,14 +207,14 @@ failures:
     seen: {scenario: nanosecond-default, step: 6}
 
   - id: decimal-defaults
-    about: It sends a decimal default in a form that the catalog cannot parse.
+    about: It sends a decimal default in a form that the catalog cannot parse, or takes it for another precision.
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [add-column]
+    operations: [add-column, set-default]
     scenarios: [defaults-of-many-types, decimal-default-stored]
     steps: [4, 5]
-    error: 'commit failed due to unknown reason'
+    error: 'commit failed due to unknown reason|default value type mismatch: decimal'
     trigger: {types: [decimal], states: [default-values]}
     seen: {scenario: defaults-of-many-types, step: 5}
 
@@ -290,7 +290,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [insert, delete, overwrite, compact, equality-delete]
-    scenarios: [orc-before-1970, orc-files, mixed-formats]
+    scenarios: ["orc-*", mixed-formats]
     error: 'file writing: .*nil pointer'
     trigger: {states: [orc-files]}
     on-v2: true
@@ -302,7 +302,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [insert, delete, overwrite, compact, equality-delete]
-    scenarios: [avro-files, mixed-formats]
+    scenarios: ["avro-*", mixed-formats]
     error: 'file writing: .*nil pointer'
     trigger: {states: [avro-files]}
     on-v2: true
@@ -353,7 +353,6 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [read]
     scenarios: ["promote-date*"]
     error: 'cannot promote date to timestamp|expected 8 bytes for timestamp value, got 4'
     trigger: {states: [promoted-dates]}
@@ -475,7 +474,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [read, delete]
-    error: 'failed to build manifest evaluator for spec \d+: (invalid schema|.*unhandled bound reference type)'
+    error: 'failed to build manifest evaluator for spec \d+: (invalid schema|.*unhandled bound reference type)|metrics evaluator: .*unhandled bound reference type'
     trigger: {types: [struct, list, map]}
     seen: {scenario: struct-field-filter, step: 9}
     on-v2: true
@@ -497,8 +496,73 @@ failures:
     versions: ["0.7.0"]
     outcome: refused
     symptom: error
-    operations: [add-column]
+    operations: [add-column, set-default]
     scenarios: [date-default-filter, nanosecond-default, time-default, timestamp-default]
     error: 'commit failed due to unknown reason|default value type mismatch: timestamp(_ns)? != timestamptz'
     trigger: {types: [date, time, timestamp, timestamptz, timestamp_ns, timestamptz_ns, float, double], states: [default-values]}
     seen: {scenario: time-default, step: 4}
+
+  - id: stale-name-mapping
+    about: It adds a file without mapping a column that DuckDB or iceberg-go has added since the last one, so every reader gives null for that.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [add-files]
+    scenarios: [add-files-after-added-column]
+    trigger: {states: [added-columns], written-by: {duckdb: [add-column], iceberg-go: [add-column]}}
+    seen: {scenario: add-files-after-added-column, step: 4, roles: {changer: [duckdb, iceberg-go]}}
+    on-v2: true
+
+  - id: half-null-filter
+    about: A delete skips a row group in which exactly half of the values in its column are null, and reports success.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: [no-effect, rows-returned, rows-added]
+    operations: [delete]
+    scenarios: [delete-among-nulls]
+    seen: {scenario: delete-among-nulls, step: 5}
+    on-v2: true
+
+  - id: null-text-partition
+    about: It puts a null and the text "null" in one partition, whose value readers then give for both.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, overwrite]
+    rules: [partition-matches-rows]
+    scenarios: [partition-by-the-word-null]
+    trigger: {states: [partitioned-by-string, null-partitions]}
+    seen: {scenario: partition-by-the-word-null, step: 2}
+    on-v2: true
+
+  - id: no-boolean-ranges
+    about: It cannot compare booleans with < or >.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [read, delete]
+    error: 'has no kernel matching input types \(bool, bool\)'
+    trigger: {types: [boolean]}
+    seen: {scenario: boolean-range-filter, step: 5}
+    on-v2: true
+
+  - id: compaction-unclustered
+    about: It cannot compact files of an earlier partition spec whose rows are not in the order of the new partitions.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [compact]
+    error: 'incoming records violate the clustering assumption'
+    trigger: {states: [mixed-partition-specs]}
+    seen: {scenario: compact-after-repartition, step: 7}
+    on-v2: true
+
+  - id: same-default-refused
+    about: It cannot set the float default that a column has already.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [set-default]
+    error: 'Cannot set last added schema: no schema has been added'
+    trigger: {types: [float], states: [default-values]}
+    seen: {scenario: same-default-twice, step: 5}

@@ -204,7 +204,6 @@ failures:
     versions: ["0.12.0"]
     outcome: refused
     symptom: error
-    operations: [read]
     scenarios: ["promote-date*"]
     error: 'has no attribute ''tz''|Cannot promote date to timestamp|unpack requires a buffer of 8 bytes'
     trigger: {states: [promoted-dates]}
@@ -273,13 +272,13 @@ failures:
     seen: {scenario: collection-fields-change, step: 10, roles: {changer: [spark]}}
 
   - id: infinity-filter
-    about: A filter for infinity on a float column misses its row.
+    about: A filter for infinity misses its row in a column that is stored as a float.
     versions: ["0.12.0"]
     outcome: wrong
-    symptom: rows-lost
+    symptom: [rows-lost, wrong-count]
     operations: [read]
     scenarios: [infinity-filter]
-    trigger: {types: [float]}
+    trigger: {types: [float, double]}
     on-v2: true
     seen: {scenario: infinity-filter, step: 5}
 
@@ -383,3 +382,131 @@ failures:
     trigger: {states: [partitioned]}
     seen: {scenario: overwrite-days, step: 3}
     on-v2: true
+
+  - id: stale-name-mapping
+    about: It adds a file without mapping a column that DuckDB or iceberg-go has added since the last one, so every reader gives null for that.
+    versions: ["0.12.0"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [add-files]
+    scenarios: [add-files-after-added-column]
+    trigger: {states: [added-columns], written-by: {duckdb: [add-column], iceberg-go: [add-column]}}
+    seen: {scenario: add-files-after-added-column, step: 4, roles: {changer: [duckdb, iceberg-go]}}
+    on-v2: true
+
+  - id: inexact-float-filter
+    about: A filter for a float such as 0.1 compares it with a file's bounds as a double, and misses its row.
+    versions: ["0.12.0"]
+    outcome: wrong
+    symptom: [rows-lost, wrong-count]
+    operations: [read]
+    scenarios: [inexact-float-filter]
+    trigger: {types: [float]}
+    seen: {scenario: inexact-float-filter, step: 4}
+    on-v2: true
+
+  - id: inexact-float-filter
+    about: A delete by a float such as 0.1 compares it with a file's bounds as a double, misses its row, and reports success.
+    versions: ["0.12.0"]
+    outcome: corrupt
+    symptom: no-effect
+    operations: [delete]
+    scenarios: [inexact-float-filter]
+    trigger: {types: [float]}
+    seen: {scenario: inexact-float-filter, step: 5}
+    on-v2: true
+
+  - id: no-collection-null-tests
+    about: It cannot test a list or a map for null.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [read, delete]
+    error: 'Cannot explicitly project List or Map types'
+    trigger: {types: [list, map]}
+    seen: {scenario: collection-null-tests, step: 5}
+    on-v2: true
+
+  - id: no-deletes-by-field
+    about: It cannot delete some of a file's rows by a field of a struct.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [delete]
+    error: 'Cannot find field, might be nested or missing'
+    trigger: {types: [struct]}
+    seen: {scenario: delete-by-struct-field, step: 4}
+    on-v2: true
+
+  - id: no-time-buckets
+    about: It cannot write to the buckets of a time column.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge, overwrite]
+    error: '''int'' object has no attribute ''hour'''
+    trigger: {states: [bucket-partitions, partitioned-by-time]}
+    seen: {scenario: partition-by-time-bucket, step: 2}
+    on-v2: true
+
+  - id: no-nanosecond-hours
+    about: It cannot write to the hours of a nanosecond timestamp.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge, overwrite]
+    error: 'Unsupported data type for hour transform: Timestamp\(Nanosecond'
+    trigger: {states: [time-partitions, partitioned-by-timestamp_ns]}
+    seen: {scenario: partition-by-nanosecond-hours, step: 2}
+
+  - id: upsert-after-schema-change
+    about: It cannot merge into a table whose columns have changed since its last snapshot.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [merge]
+    error: 'Target schema''s field names are not matching'
+    trigger: {states: [dropped-columns]}
+    seen: {scenario: merge-after-dropped-column, step: 5}
+    on-v2: true
+
+  - id: no-orc-fixed
+    about: It cannot read a fixed column from an ORC file.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    scenarios: [orc-fixed]
+    error: 'Cannot promote an binary to fixed'
+    trigger: {types: [fixed], states: [orc-files]}
+    seen: {scenario: orc-fixed, step: 5}
+    on-v2: true
+
+  - id: orc-timestamp-range
+    about: It cannot read a timestamp beyond 2262 from an ORC file.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'ORC timestamp .* is out of range for nanosecond resolution'
+    trigger: {types: [timestamp, timestamptz], states: [orc-files]}
+    seen: {scenario: orc-far-future, step: 5}
+    on-v2: true
+
+  - id: no-unknown-in-lists
+    about: It cannot write a list of structs that have a field of type unknown.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [insert, update, merge, overwrite]
+    error: 'has length smaller than expected for struct array'
+    trigger: {types: [unknown], within: [list, map]}
+    seen: {scenario: unknown-in-list-of-structs, step: 2}
+
+  - id: same-default-refused
+    about: It cannot set the float default that a column has already.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [set-default]
+    error: 'Cannot set last added schema: no schema has been added'
+    trigger: {types: [float], states: [default-values]}
+    seen: {scenario: same-default-twice, step: 5}

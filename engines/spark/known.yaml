@@ -102,7 +102,7 @@ failures:
     outcome: refused
     symptom: error
     scenarios: [variant-nested]
-    error: 'Only non-nested columns are supported for vectorized reads'
+    error: 'Only non-nested columns are supported for vectorized reads|Exception thrown in awaitResult'
     trigger: {types: [variant], within: [struct, list, map]}
     seen: {scenario: variant-nested, step: 3, roles: {writer: [spark]}}
 
@@ -204,7 +204,7 @@ failures:
     outcome: refused
     symptom: error
     scenarios: [partition-by-fixed]
-    error: 'Malformed data. Length is negative|Failed to read next record'
+    error: 'Malformed data. Length is negative|Failed to read next record|Block read partially'
     trigger: {states: [partitioned-by-fixed]}
     on-v2: true
     seen: {scenario: partition-by-fixed, step: 5, roles: {writer: [pyiceberg, iceberg-go]}}
@@ -235,9 +235,8 @@ failures:
     versions: ["*+1.10.0..1.12.0"]
     outcome: refused
     symptom: error
-    operations: [read]
     scenarios: ["promote-date*"]
-    error: 'TimeStampMicroVector cannot be cast to .*DateDayVector'
+    error: 'TimeStampMicroVector cannot be cast to .*DateDayVector|java.lang.Integer cannot be cast to class java.lang.Long'
     trigger: {states: [promoted-dates]}
     seen: {scenario: promote-date, step: 6, roles: {changer: [duckdb]}}
 
@@ -430,7 +429,7 @@ failures:
     outcome: corrupt
     symptom: broken-rule
     operations: [delete, update]
-    rules: [manifest-row-id-kept]
+    rules: [manifest-row-id-kept, entry-row-id-carried]
     scenarios: ["first-*-against-insert"]
     trigger: {states: [row-ids-unassigned, keeps-running]}
     seen: {scenario: first-delete-against-insert, step: 4}
@@ -540,7 +539,7 @@ failures:
     versions: ["*+1.10.0..1.12.0"]
     outcome: corrupt
     symptom: rows-changed
-    operations: [insert]
+    operations: [insert, update, merge, overwrite, replace, compact]
     scenarios: [orc-before-1970]
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     on-v2: true
@@ -747,4 +746,57 @@ failures:
     operations: [rewrite-table-path]
     error: 'the copy at the new path: \S+/data/'
     seen: {scenario: move-old-table, step: 8}
+    on-v2: true
+
+  - id: orc-null-struct-count
+    about: In an ORC file, it counts no null for a field whose struct is null, so tests for null skip the file.
+    versions: ["*+1.12.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, update, merge, overwrite, replace, compact]
+    rules: [metrics-match-rows]
+    scenarios: [orc-null-struct]
+    trigger: {types: [struct], states: [orc-files]}
+    seen: {scenario: orc-null-struct, step: 3}
+    on-v2: true
+
+  - id: parquet-geometry-only
+    about: It cannot write a geometry or a geography to an ORC file.
+    versions: ["*+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Unhandled type (GEOMETRY|GEOGRAPHY)'
+    trigger: {types: [geometry, geography], states: [orc-files]}
+    seen: {scenario: orc-geometry, step: 2}
+
+  - id: parquet-geometry-only
+    about: It cannot write a geometry or a geography to an Avro file.
+    versions: ["*+1.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Geo(metry|graphy)Val cannot be cast to class \[B'
+    trigger: {types: [geometry, geography], states: [avro-files]}
+    seen: {scenario: avro-geometry, step: 2}
+
+  - id: unused-variant
+    about: It cannot change a row between the adding of a variant column and the next snapshot.
+    versions: ["*+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [delete, update, merge]
+    scenarios: [update-after-added-variant]
+    error: 'INTERNAL_ERROR.*phase optimization'
+    trigger: {types: [variant], states: [added-columns]}
+    seen: {scenario: update-after-added-variant, step: 6}
+
+  - id: path-rewrite-renumbers-files
+    about: A rewrite of the path gives a compaction's files the sequence number of its commit, and not the earlier one that they had.
+    versions: ["*+1.12.0"]
+    outcome: nonconforming
+    symptom: broken-rule
+    operations: [rewrite-table-path]
+    rules: [manifest-list-accurate]
+    scenarios: [move-after-compaction]
+    trigger: {written-by: {spark: [compact], trino: [compact], iceberg-go: [compact]}}
+    seen: {scenario: move-after-compaction, step: 5}
     on-v2: true

@@ -103,16 +103,16 @@ failures:
     outcome: refused
     symptom: error
     scenarios: [variant-nested]
-    error: 'keyBlock and valueBlock has different size'
+    error: 'keyBlock and valueBlock has different size|length of field blocks differ'
     trigger: {types: [variant], within: [map]}
     seen: {scenario: variant-nested, step: 5}
 
   - id: no-unknown
-    about: It cannot open a table with a column of type unknown.
+    about: It cannot add a column of type unknown, or open a table with one.
     versions: ["483"]
     outcome: refused
     symptom: error
-    error: 'Cannot convert from Iceberg type ''unknown'''
+    error: 'Cannot convert from Iceberg type ''unknown''|Unknown type ''unknown''|Type not supported for Iceberg: unknown'
     trigger: {types: [unknown]}
     seen: {scenario: unknown-values, step: 5}
 
@@ -484,7 +484,7 @@ failures:
     versions: ["483"]
     outcome: corrupt
     symptom: rows-changed
-    operations: [insert]
+    operations: [insert, update, merge, overwrite, replace, compact]
     scenarios: [orc-before-1970]
     rules: [metrics-match-rows]
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
@@ -497,7 +497,7 @@ failures:
     versions: ["483"]
     outcome: corrupt
     symptom: rows-changed
-    operations: [insert]
+    operations: [insert, update, merge, overwrite, replace, compact]
     scenarios: [orc-before-1970]
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     on-v2: true
@@ -579,4 +579,25 @@ failures:
     scenarios: [avro-null-partition]
     trigger: {states: [avro-files, null-partitions]}
     seen: {scenario: avro-null-partition, step: 6}
+    on-v2: true
+
+  - id: stale-name-mapping
+    about: It adds a file without mapping a column that DuckDB or iceberg-go has added since the last one, so every reader gives null for that.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [add-files]
+    scenarios: [add-files-after-added-column]
+    trigger: {states: [added-columns], written-by: {duckdb: [add-column], iceberg-go: [add-column]}}
+    seen: {scenario: add-files-after-added-column, step: 4, roles: {changer: [duckdb, iceberg-go]}}
+    on-v2: true
+
+  - id: decimal-promotion
+    about: It cannot filter on a decimal that was widened from up to 18 digits to more, for a value with many digits.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'Cannot cast java.lang.Long to io.trino.spi.type.Int128'
+    trigger: {types: [decimal], states: [widened-columns]}
+    seen: {scenario: promote-long-decimal, step: 6}
     on-v2: true

@@ -145,7 +145,11 @@ func (g *generator) newType(version int) (table.Type, string) {
 		if g.like != nil {
 			name = oneOf(g.Rand, g.draft.Columns).Type.String()
 		}
-		if t, _ := table.ParseType(name); version >= 3 || !t.NeedsV3() {
+		// The audit reads a variant only from Parquet, so no write of one to another format could be judged.
+		t, _ := table.ParseType(name)
+		unjudged := g.like == nil && t.Has(table.Variant) &&
+			(g.now.states[vocab.ORCFiles] || g.now.states[vocab.AvroFiles])
+		if (version >= 3 || !t.NeedsV3()) && !unjudged {
 			return t, name
 		}
 	}

@@ -104,9 +104,15 @@ func (s situation) triggered(entries []known.Entry, engine string, work ...strin
 // does.
 func lookalike(entries []known.Entry, d Draft, cell results.Cell) string {
 	s, err := situationAfter(d, cell.Step)
+	before, _ := situationAfter(d, cell.Step-1) // the longer history has been played
 	if err != nil {
 		return ""
 	}
+	// A trigger can name a state that the step ends, and a race is between jobs that are running.
+	for state, held := range before.states {
+		s.states[state] = s.states[state] || held
+	}
+	s.states[vocab.KeepsRunning] = d.Steps[cell.Step-1].Operation == scenario.Race
 	var alike []known.Entry
 	for _, e := range s.triggered(entries, cell.Engine, cell.Operation, cell.Capability) {
 		if len(e.Trigger.Types)+len(e.Trigger.States)+len(e.Trigger.Operations) > 0 {
