@@ -6,8 +6,8 @@ failures:
     versions: ["1.5.3", "1.5.5"]
     outcome: corrupt
     symptom: [rows-returned, rows-added]
-    operations: [delete, update, merge]
-    rules: [dv-kept]
+    operations: [delete, update, merge, truncate]
+    rules: [dv-kept, row-id-unique]
     trigger: {states: [shared-puffins]}
     seen: {scenario: shared-puffin-delete, step: 7, roles: {earlier: [spark, trino]}}
 
@@ -20,7 +20,7 @@ failures:
     operations: [read]
     scenarios: [shared-puffin-uneven, shared-puffin-two-specs, shared-puffin-rewritten-manifests, shared-puffin-cached-travel, shared-puffin-cached-rollback]
     trigger: {states: [shared-puffins]}
-    seen: {scenario: shared-puffin-uneven, step: 8}
+    seen: {scenario: shared-puffin-two-specs, step: 8}
     intermittent: true
 
   - id: repeated-row-ids
@@ -50,7 +50,7 @@ failures:
     outcome: corrupt
     symptom: [rows-returned, rows-added, no-effect]
     operations: [delete, update, merge, truncate]
-    rules: [dv-applies, manifest-one-kind, manifest-field-ids, partition-summaries-match]
+    rules: [dv-applies, manifest-one-kind, manifest-field-ids, partition-summaries-match, manifest-header]
     trigger: {states: [mixed-partition-specs]}
     seen: {scenario: repartition-with-deletes, step: 8}
 
@@ -610,7 +610,7 @@ failures:
     symptom: broken-rule
     operations: [insert, update, merge]
     rules: [partition-summaries-match]
-    scenarios: [partition-by-nan]
+    scenarios: [partition-by-nan, merge-into-nan-partition]
     trigger: {states: [partitioned-by-double]}
     seen: {scenario: partition-by-nan, step: 2}
     on-v2: true
@@ -703,3 +703,36 @@ failures:
     scenarios: [whole-second-nanoseconds]
     trigger: {types: [timestamp_ns]}
     seen: {scenario: whole-second-nanoseconds, step: 2}
+
+  - id: uuid-partition-order
+    about: A delete misses a uuid partition that Spark or Trino wrote, as the two order uuids differently, and reports success.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: [no-effect, rows-returned]
+    operations: [delete, update]
+    scenarios: [delete-uuid-partition]
+    trigger: {states: [partitioned-by-uuid]}
+    seen: {scenario: delete-uuid-partition, step: 5}
+    on-v2: true
+
+  - id: dropped-partition-source
+    about: It cannot read a table with a file under a replaced partitioning whose source column has been dropped.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    scenarios: [drop-replaced-partition-source]
+    error: 'unordered_map::at'
+    trigger: {states: [mixed-partition-specs, dropped-columns]}
+    seen: {scenario: drop-replaced-partition-source, step: 8}
+    on-v2: true
+
+  - id: update-after-first-partitioning
+    about: On v2, it cannot change a row of a file from before the table was partitioned.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    operations: [delete, update, merge, truncate]
+    error: 'Manifest file contains entries without partition info'
+    trigger: {states: [on-v2, mixed-partition-specs]}
+    seen: {scenario: update-after-first-partitioning, step: 5}
+    on-v2: true

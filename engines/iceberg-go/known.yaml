@@ -56,6 +56,7 @@ failures:
     steps: [7, 8]
     rows: {missing: [1, 2]}
     on-v2: true
+    trigger: {operations: [read]}
     seen: {scenario: numbers, step: 7, roles: {writer: [spark, trino, pyiceberg, iceberg-go]}}
 
   - id: half-null-filter
@@ -127,7 +128,7 @@ failures:
     trigger: {types: [geometry, geography]}
     seen: {scenario: geometry-values, step: 2}
     trips-others: true
-    trips-error: 'Unimplemented type for cast \(BLOB -> GEOMETRY|\[B cannot be cast to class \S+Geo(metry|graphy)Val'
+    trips-error: 'Unimplemented type for cast \(BLOB -> GEOMETRY|\[B cannot be cast to class \S+Geo(metry|graphy)Val|IllegalArgumentException: (argument type mismatch|java.lang.ClassCastException)'
 
   - id: lower-case-format
     about: It cannot read a file whose format is spelt in lower case in the manifest, as DuckDB spells it.
@@ -498,7 +499,7 @@ failures:
     symptom: error
     operations: [add-column, set-default]
     scenarios: [date-default-filter, nanosecond-default, time-default, timestamp-default]
-    error: 'commit failed due to unknown reason|default value type mismatch: timestamp(_ns)? != timestamptz'
+    error: 'commit failed due to unknown reason|default value type mismatch: timestamp(_ns)? != timestamptz|value of type timestamp(_ns)? does not match column type timestamptz'
     trigger: {types: [date, time, timestamp, timestamptz, timestamp_ns, timestamptz_ns, float, double], states: [default-values]}
     seen: {scenario: time-default, step: 4}
 
@@ -520,6 +521,7 @@ failures:
     symptom: [no-effect, rows-returned, rows-added]
     operations: [delete]
     scenarios: [delete-among-nulls]
+    trigger: {operations: [delete]}
     seen: {scenario: delete-among-nulls, step: 5}
     on-v2: true
 
@@ -531,7 +533,7 @@ failures:
     operations: [insert, overwrite]
     rules: [partition-matches-rows]
     scenarios: [partition-by-the-word-null]
-    trigger: {states: [partitioned-by-string, null-partitions]}
+    trigger: {states: [partitioned-by-string]}
     seen: {scenario: partition-by-the-word-null, step: 2}
     on-v2: true
 
@@ -554,7 +556,7 @@ failures:
     operations: [compact]
     error: 'incoming records violate the clustering assumption'
     trigger: {states: [mixed-partition-specs]}
-    seen: {scenario: compact-after-repartition, step: 7}
+    seen: {scenario: compact-after-repartition, step: 6}
     on-v2: true
 
   - id: same-default-refused
@@ -566,3 +568,44 @@ failures:
     error: 'Cannot set last added schema: no schema has been added'
     trigger: {types: [float], states: [default-values]}
     seen: {scenario: same-default-twice, step: 5}
+
+  - id: compaction-of-split-files
+    about: It cannot compact a file that is larger than one split.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [compact]
+    error: 'delete data file paths must be unique'
+    seen: {scenario: compact-split-file, step: 6}
+    on-v2: true
+
+  - id: uuid-partition-order
+    about: A delete misses a uuid partition that Spark or Trino wrote, as the two order uuids differently, and reports success.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: [no-effect, rows-returned]
+    operations: [delete, overwrite]
+    scenarios: [delete-uuid-partition]
+    trigger: {states: [partitioned-by-uuid]}
+    seen: {scenario: delete-uuid-partition, step: 5}
+    on-v2: true
+
+  - id: no-geometry-filters
+    about: It cannot test a geometry or a geography for null.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    error: 'was extension_type<storage=binary>, but should have been binary'
+    trigger: {types: [geometry, geography]}
+    seen: {scenario: geometry-null-test, step: 4, roles: {writer: [iceberg-go]}}
+
+  - id: rounded-default
+    about: A change of the schema rounds a default near the least or the greatest long to one that the catalog cannot parse.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [add-column, drop-column, rename-column, widen-column, set-default]
+    scenarios: [least-long-default]
+    error: 'commit failed due to unknown reason'
+    trigger: {types: [long], states: [default-values]}
+    seen: {scenario: least-long-default, step: 5}

@@ -300,7 +300,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [insert, update, merge, overwrite]
-    scenarios: [partition-by-nan]
+    scenarios: [partition-by-nan, merge-into-nan-partition]
     error: 'ZeroDivisionError'
     trigger: {states: [partitioned-by-double]}
     seen: {scenario: partition-by-nan, step: 2}
@@ -466,7 +466,6 @@ failures:
     symptom: error
     operations: [merge]
     error: 'Target schema''s field names are not matching'
-    trigger: {states: [dropped-columns]}
     seen: {scenario: merge-after-dropped-column, step: 5}
     on-v2: true
 
@@ -510,3 +509,14 @@ failures:
     error: 'Cannot set last added schema: no schema has been added'
     trigger: {types: [float], states: [default-values]}
     seen: {scenario: same-default-twice, step: 5}
+
+  - id: uuid-partition-order
+    about: A delete misses a uuid partition that Spark or Trino wrote, as the two order uuids differently, and reports success.
+    versions: ["0.12.0"]
+    outcome: corrupt
+    symptom: [no-effect, rows-returned]
+    operations: [delete, overwrite]
+    scenarios: [delete-uuid-partition]
+    trigger: {states: [partitioned-by-uuid]}
+    seen: {scenario: delete-uuid-partition, step: 5}
+    on-v2: true

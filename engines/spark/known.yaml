@@ -800,3 +800,14 @@ failures:
     trigger: {written-by: {spark: [compact], trino: [compact], iceberg-go: [compact]}}
     seen: {scenario: move-after-compaction, step: 5}
     on-v2: true
+
+  - id: no-orc-partition-statistics
+    about: It cannot compute partition statistics for a table whose write format is ORC.
+    versions: ["*+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [compute-partition-stats]
+    error: 'Cannot write using unregistered internal data format: ORC'
+    trigger: {states: [orc-files]}
+    seen: {scenario: orc-partition-statistics, step: 5}
+    on-v2: true

@@ -66,10 +66,14 @@ func classifyRaised(raised *client.ErrTrino) error {
 			message += ": " + cause.Message
 		}
 	}
+	// No statement of ours starts with a literal. Trino parses a column's default as a text of its own.
+	ofDefault := raised.ErrorName == "INVALID_LITERAL" && strings.HasPrefix(message, "line 1:1: ")
 	switch name := raised.ErrorName; {
 	case slices.Contains(gone, name):
 		return fmt.Errorf("%w: %s: %s", harness.ErrGone, name, message)
-	case slices.Contains(ours, name), raised.ErrorType == "INSUFFICIENT_RESOURCES", dialect.Outage(causes),
+	case slices.Contains(ours, name) && !ofDefault,
+		raised.ErrorType == "INSUFFICIENT_RESOURCES",
+		dialect.Outage(causes),
 		strings.HasPrefix(message, "Illegal keys in extra_properties"):
 		return &dialect.SetupError{Class: name, Message: message}
 	}

@@ -164,7 +164,7 @@ failures:
     outcome: refused
     symptom: error
     scenarios: [partition-by-fixed]
-    error: 'Error processing metadata for table .*Failed to read next record|Length is negative'
+    error: 'Error processing metadata for table .*Failed to read next record|Length is negative|Unable to list manifest file content .*Failed to read next record'
     trigger: {states: [partitioned-by-fixed]}
     on-v2: true
     seen: {scenario: partition-by-fixed, step: 5, roles: {writer: [pyiceberg, iceberg-go]}}
@@ -251,7 +251,7 @@ failures:
     operations: [read]
     scenarios: [metadata-tables]
     steps: [9]
-    trigger: {operations: [read-metadata], states: [deletion-vectors]}
+    trigger: {operations: [read-metadata]}
     on-v2: true
     seen: {scenario: metadata-tables, step: 9}
 
@@ -486,7 +486,7 @@ failures:
     symptom: rows-changed
     operations: [insert, update, merge, overwrite, replace, compact]
     scenarios: [orc-before-1970]
-    rules: [metrics-match-rows]
+    rules: [metrics-match-rows, partition-matches-rows, operation-matches-change]
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     on-v2: true
     seen: {scenario: orc-before-1970, step: 3}
@@ -593,7 +593,7 @@ failures:
     on-v2: true
 
   - id: decimal-promotion
-    about: It cannot filter on a decimal that was widened from up to 18 digits to more, for a value with many digits.
+    about: It cannot filter on a decimal that was widened from 18 digits to more.
     versions: ["483"]
     outcome: refused
     symptom: error
@@ -601,3 +601,46 @@ failures:
     trigger: {types: [decimal], states: [widened-columns]}
     seen: {scenario: promote-long-decimal, step: 6}
     on-v2: true
+
+  - id: infinite-partition
+    about: It files a delete for the partition of infinity under zero, where it does not apply.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: [no-effect, rows-returned, rows-added]
+    operations: [delete, update, merge]
+    rules: [dv-applies, dv-one-per-file, position-delete-scope]
+    scenarios: [delete-in-infinite-partition]
+    trigger: {states: [partitioned-by-double]}
+    seen: {scenario: delete-in-infinite-partition, step: 5}
+    on-v2: true
+
+  - id: no-drop-of-partition-source
+    about: It cannot drop a column that an earlier partitioning used.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    operations: [drop-column]
+    error: 'Cannot drop column which is used by an old partition spec'
+    trigger: {states: [mixed-partition-specs]}
+    seen: {scenario: drop-replaced-partition-source, step: 7}
+    on-v2: true
+
+  - id: no-nan-merges
+    about: It cannot merge a row into the partition of NaN.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    operations: [update, merge]
+    error: 'cannot use NaN as range bound'
+    trigger: {states: [partitioned]}
+    seen: {scenario: merge-into-nan-partition, step: 5}
+    on-v2: true
+
+  - id: small-decimal-default
+    about: It cannot write to a table in which a decimal with more than six places has a default below a millionth, such as 0.
+    versions: ["483"]
+    outcome: refused
+    symptom: error
+    error: 'line 1:1: ''-?[\d.]+E-\d+'' is not a valid DECIMAL literal'
+    trigger: {types: [decimal], states: [default-values]}
+    seen: {scenario: small-decimal-default, step: 3}

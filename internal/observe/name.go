@@ -9,6 +9,7 @@ import (
 	"github.com/icetrial/icetrial/harness/table"
 	"github.com/icetrial/icetrial/internal/judge"
 	"github.com/icetrial/icetrial/internal/known"
+	"github.com/icetrial/icetrial/internal/lists"
 	"github.com/icetrial/icetrial/internal/results"
 	"github.com/icetrial/icetrial/internal/state"
 	"github.com/icetrial/icetrial/internal/team"
@@ -53,6 +54,9 @@ func (t *Table) name(o *verdict.Observation, history []*Trial, m team.Move, cell
 		// A fault may take a state that the history has only passed through.
 		for _, earlier := range history {
 			s.States = append(s.States, earlier.Left.Names()...)
+			// A change of the metadata alone leaves no feature that names its engine.
+			engine := vocab.EngineName(earlier.Move.Engine)
+			s.Writers[engine] = lists.Union(s.Writers[engine], earlier.Move.Operation)
 		}
 		entry = known.Name(t.known, cell, s)
 	}

@@ -146,13 +146,18 @@ func addForms() []form {
 
 func setDefaultForms() (forms []form) {
 	set := func(is func(*draft, table.Column) bool) planner {
-		return func(d *draft) []scenario.Step {
-			steps := onColumn(is, func(c table.Column) table.Op {
-				c.Default = values.Sample(c.Type, 8+len(d.stored.Schemas))
+		return func(d *draft) (steps []scenario.Step) {
+			for _, step := range onColumn(is, func(c table.Column) table.Op {
 				return table.Op{Kind: table.SetDefault, Column: c}
-			})(d)
-			for i := range steps {
-				steps[i].Control = &table.Op{}
+			})(d) {
+				t := step.Op.Column.Type
+				edges := values.Edges(t)
+				edge := edges[len(edges)-1]
+				// The edge comes twice, since a migration that is run again sets the default that a column has.
+				for _, value := range []table.Value{edge, edge, values.Sample(t, 8+len(d.stored.Schemas))} {
+					step.Op.Column.Default, step.Control = value, &table.Op{}
+					steps = append(steps, step)
+				}
 			}
 			return steps
 		}

@@ -26,9 +26,10 @@ func (r *Runner) checkDescription(ctx context.Context, a *attempt, after *facts)
 		return current != 0 &&
 			!slices.ContainsFunc(files, func(s lake.Statistics) bool { return s.SnapshotID == current })
 	}
+	// A table with no data file has no partition to describe.
 	switch kind := a.op.Kind; {
 	case kind == table.TableStats && lacks(after.files.Statistics),
-		kind == table.PartitionStats && lacks(after.files.PartitionStatistics):
+		kind == table.PartitionStats && lacks(after.files.PartitionStatistics) && after.counts["data-files"] > 0:
 		w.Mismatches = append(w.Mismatches, "the current snapshot has no statistics")
 	case kind == table.RewritePath:
 		err := r.checkCopy(ctx, a, after)

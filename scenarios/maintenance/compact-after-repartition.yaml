@@ -5,11 +5,10 @@ columns:
   - {name: city, type: string}
 steps:
   - create: {format-version: 2, mode: merge-on-read}
-  - insert: {rows: [[1, Oslo], [2, Lima]]}
-  - insert: {rows: [[3, Oslo], [4, Lima]]}
+  - insert: {generate: {count: 24, from: 1}, files: 2}
   - require: {data-files: 2}
   - upgrade: {to: 3}
-  - repartition: {partition-by: [city]}
+  - repartition: {partition-by: ["bucket(2, id)"]}
   - compact: {}
     by: compactor
   - read: {}
