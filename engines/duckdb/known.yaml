@@ -736,3 +736,14 @@ failures:
     trigger: {states: [on-v2, mixed-partition-specs]}
     seen: {scenario: update-after-first-partitioning, step: 5}
     on-v2: true
+
+  - id: fixed-becomes-binary
+    about: A change to the schema turns a fixed column into binary, also in a table with no snapshot, where it breaks no rule.
+    versions: ["1.5.5"]
+    outcome: corrupt
+    symptom: wrong-metadata
+    operations: [add-column, drop-column, rename-column, widen-column, set-default]
+    error: 'binary.*not .*fixed'
+    trigger: {types: [fixed]}
+    seen: {scenario: rename-beside-fixed, step: 4}
+    on-v2: true

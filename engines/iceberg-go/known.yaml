@@ -609,3 +609,13 @@ failures:
     error: 'commit failed due to unknown reason'
     trigger: {types: [long], states: [default-values]}
     seen: {scenario: least-long-default, step: 5}
+
+  - id: no-rewrite-of-empty-manifests
+    about: It cannot rewrite manifests that have no live file.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    operations: [rewrite-manifests]
+    error: 'empty manifest file has been written'
+    seen: {scenario: rewrite-empty-manifests, step: 6}
+    on-v2: true

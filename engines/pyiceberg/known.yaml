@@ -470,13 +470,13 @@ failures:
     on-v2: true
 
   - id: no-orc-fixed
-    about: It cannot read a fixed column from an ORC file.
+    about: It cannot read a fixed or a uuid column from an ORC file.
     versions: ["0.12.0"]
     outcome: refused
     symptom: error
     scenarios: [orc-fixed]
-    error: 'Cannot promote an binary to fixed'
-    trigger: {types: [fixed], states: [orc-files]}
+    error: 'Cannot promote an binary to fixed|Cannot promote an binary to uuid'
+    trigger: {types: [fixed, uuid], states: [orc-files]}
     seen: {scenario: orc-fixed, step: 5}
     on-v2: true
 

@@ -204,7 +204,7 @@ failures:
     outcome: refused
     symptom: error
     scenarios: [partition-by-fixed]
-    error: 'Malformed data. Length is negative|Failed to read next record|Block read partially'
+    error: 'Malformed data. Length is negative|Failed to read next record|Block read partially|Index \d+ out of bounds for length'
     trigger: {states: [partitioned-by-fixed]}
     on-v2: true
     seen: {scenario: partition-by-fixed, step: 5, roles: {writer: [pyiceberg, iceberg-go]}}
@@ -498,7 +498,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [delete, update, merge]
-    error: 'Cannot find field \d+: .* optional unknown in struct'
+    error: 'Cannot find field \d+: .* optional \w+ in struct'
     trigger: {states: [mixed-partition-specs, dropped-columns]}
     on-v2: true
     seen: {scenario: drop-former-partition-source, step: 9}
@@ -811,3 +811,13 @@ failures:
     trigger: {states: [orc-files]}
     seen: {scenario: orc-partition-statistics, step: 5}
     on-v2: true
+
+  - id: no-geospatial-statistics
+    about: It cannot compute the statistics of a table with a geometry or a geography.
+    versions: ["*+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [compute-table-stats]
+    error: 'Geo(metry|graphy)Val cannot be cast to class \S+GeospatialBound'
+    trigger: {types: [geometry, geography]}
+    seen: {scenario: statistics-with-geography, step: 4}

@@ -164,7 +164,7 @@ failures:
     outcome: refused
     symptom: error
     scenarios: [partition-by-fixed]
-    error: 'Error processing metadata for table .*Failed to read next record|Length is negative|Unable to list manifest file content .*Failed to read next record'
+    error: 'Error processing metadata for table .*Failed to read next record|Length is negative|Unable to list manifest file content .*Failed to read next record|Index \d+ out of bounds for length'
     trigger: {states: [partitioned-by-fixed]}
     on-v2: true
     seen: {scenario: partition-by-fixed, step: 5, roles: {writer: [pyiceberg, iceberg-go]}}
@@ -410,7 +410,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [read, delete, update, merge]
-    error: 'Type.typeId\(\)" because "type" is null'
+    error: 'Type.typeId\(\)" because "type" is null|Unsupported iceberg type: unknown'
     trigger: {states: [mixed-partition-specs, dropped-columns]}
     on-v2: true
     seen: {scenario: drop-former-partition-source, step: 8}
@@ -610,7 +610,7 @@ failures:
     operations: [delete, update, merge]
     rules: [dv-applies, dv-one-per-file, position-delete-scope]
     scenarios: [delete-in-infinite-partition]
-    trigger: {states: [partitioned-by-double]}
+    trigger: {types: [float, double], states: [partitioned]}
     seen: {scenario: delete-in-infinite-partition, step: 5}
     on-v2: true
 

@@ -24,6 +24,7 @@ type writer struct {
 	dialect.Writer
 	server
 	catalog, name string
+	columns       []table.Column
 }
 
 // server is what the statements depend on, as the running Trino states it.
@@ -35,7 +36,13 @@ type server struct {
 func newWriter(s server, catalog string, t table.Table) *writer {
 	catalog = quoteName(catalog)
 	name := catalog + "." + quoteName(strings.Join(t.Namespace, ".")) + "." + quoteName(t.Name)
-	return &writer{Writer: dialect.Writer{Speller: speller{}}, server: s, catalog: catalog, name: name}
+	return &writer{
+		Writer:  dialect.Writer{Speller: speller{}},
+		server:  s,
+		catalog: catalog,
+		name:    name,
+		columns: t.Columns,
+	}
 }
 
 func (w *writer) need(release int, feature string) {
@@ -102,6 +109,23 @@ func (w *writer) change(t table.Table, op table.Op) string {
 	return "ALTER TABLE " + w.name + " " + w.alteration(op)
 }
 
+// throughCollections widens a list's element or a map's value by the type of its collection, as Trino cannot name it.
+func (w *writer) throughCollections(op table.Op) table.Op {
+	for len(op.Within) > 0 {
+		parent := table.Column{Type: table.Type{Fields: w.columns}}
+		for _, name := range op.Within {
+			parent = parent.Type.Fields[table.Index(parent.Type.Fields, name)]
+		}
+		if parent.Type.Kind == table.Struct {
+			break
+		}
+		parent.Type.Fields = slices.Clone(parent.Type.Fields)
+		parent.Type.Fields[len(parent.Type.Fields)-1].Type = op.Column.Type
+		op.Column, op.Within = parent, op.Within[:len(op.Within)-1]
+	}
+	return op
+}
+
 func (w *writer) alteration(op table.Op) string {
 	column := w.Within(op) + quoteName(op.Column.Name)
 	switch op.Kind {
@@ -118,7 +142,8 @@ func (w *writer) alteration(op table.Op) string {
 	case table.RenameColumn:
 		return "RENAME COLUMN " + column + " TO " + quoteName(op.Name)
 	case table.WidenColumn:
-		return "ALTER COLUMN " + column + " SET DATA TYPE " + w.Type(op.Column.Type)
+		op = w.throughCollections(op)
+		return "ALTER COLUMN " + w.Within(op) + quoteName(op.Column.Name) + " SET DATA TYPE " + w.Type(op.Column.Type)
 	case table.SetDefault:
 		w.need(setDefaultSince, "changing a default")
 		if op.Column.Default.IsNull() {

@@ -3,8 +3,10 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/icetrial/icetrial/harness/table"
 )
@@ -23,6 +25,14 @@ func (t *Table) allows(column table.Column) error {
 func (t *Table) changeSchema(op table.Op) (*Table, error) {
 	next := *t
 	next.Columns, next.identity = slices.Clone(t.Columns), slices.Clone(t.identity)
+	if op.Kind == table.RenameColumn || op.Kind == table.DropColumn {
+		// Some engines move or remove the properties that name the column, and the format asks for neither.
+		named := ".column." + strings.Join(append(slices.Clip(op.Within), op.Column.Name), ".")
+		next.Properties = maps.Clone(t.Properties)
+		maps.DeleteFunc(next.Properties, func(key, _ string) bool {
+			return strings.HasSuffix(key, named) || strings.Contains(key, named+".")
+		})
+	}
 	if len(op.Within) > 0 {
 		var err error
 		if next.Columns, next.identity, err = next.changeWithin(
