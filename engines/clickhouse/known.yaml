@@ -25,9 +25,9 @@ failures:
     about: A null list or map is read as empty, and a null struct as a struct of nulls.
     versions: ["4.5.1"]
     outcome: wrong
-    symptom: rows-changed
+    symptom: [rows-changed, rows-added, rows-lost, wrong-count]
     operations: [read]
-    scenarios: [nested-values, nanosecond-nested, variant-nested, struct-fields-change, collection-fields-change]
+    scenarios: [nested-values, nanosecond-nested, variant-nested, struct-fields-change, collection-fields-change, collection-null-tests]
     trigger: {types: [struct, list, map]}
     seen: {scenario: nested-values, step: 6, roles: {writer: [spark]}}
 

@@ -163,3 +163,31 @@ failures:
     rows: {missing: [1]}
     trigger: {types: [timestamptz], states: [time-partitions]}
     seen: {scenario: partition-by-calendar, step: 9, roles: {writer: [spark]}}
+
+  - id: no-name-mapping
+    about: It cannot read an added Parquet file that has no field ids.
+    versions: ["0.7.26"]
+    outcome: refused
+    symptom: error
+    error: 'carries no parquet field IDs'
+    trigger: {written-by: {trino: [add-files], pyiceberg: [add-files], iceberg-go: [add-files]}}
+    seen: {scenario: add-files-after-added-column, step: 7}
+
+  - id: no-time-buckets
+    about: It cannot filter on a time column that has buckets.
+    versions: ["0.7.26"]
+    outcome: refused
+    symptom: error
+    error: 'murmur3 hashable, got Time'
+    trigger: {states: [bucket-partitions, partitioned-by-time]}
+    seen: {scenario: partition-by-time-bucket, step: 5}
+
+  - id: inexact-float-filter
+    about: A filter for a float such as 0.1 misses its row.
+    versions: ["0.7.26"]
+    outcome: wrong
+    symptom: [rows-lost, wrong-count]
+    operations: [read]
+    scenarios: [inexact-float-filter]
+    trigger: {types: [float]}
+    seen: {scenario: inexact-float-filter, step: 4}

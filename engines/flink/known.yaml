@@ -34,9 +34,9 @@ failures:
     about: A time is cut to milliseconds.
     versions: ["2.1.0+1.12.0"]
     outcome: wrong
-    symptom: rows-changed
+    symptom: [rows-changed, rows-lost]
     operations: [read]
-    scenarios: [time-values]
+    scenarios: [time-values, partition-by-time-bucket]
     trigger: {types: [time]}
     seen: {scenario: time-values, step: 6, roles: {writer: [duckdb]}}
 
@@ -280,3 +280,24 @@ failures:
     error: 'In UPSERT mode, source column .* should be included in equality fields'
     trigger: {states: [partitioned]}
     seen: {scenario: merge-into-partitions, step: 6}
+
+  - id: orc-null-struct-count
+    about: In an ORC file, it counts no null for a field whose struct is null, so tests for null skip the file.
+    versions: ["2.1.0+1.12.0"]
+    outcome: corrupt
+    symptom: broken-rule
+    operations: [insert, merge, overwrite, compact]
+    rules: [metrics-match-rows]
+    scenarios: [orc-null-struct]
+    trigger: {types: [struct], states: [orc-files]}
+    seen: {scenario: orc-null-struct, step: 3}
+
+  - id: no-collection-null-tests
+    about: It cannot test a list or a map for null.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'Cannot cast \S+ to java\.util\.(List|Map)'
+    trigger: {types: [list, map]}
+    seen: {scenario: collection-null-tests, step: 5}

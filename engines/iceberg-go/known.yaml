@@ -213,8 +213,7 @@ failures:
     outcome: refused
     symptom: error
     operations: [add-column, set-default]
-    scenarios: [defaults-of-many-types, decimal-default-stored]
-    steps: [4, 5]
+    scenarios: [defaults-of-many-types, decimal-default-stored, small-decimal-default]
     error: 'commit failed due to unknown reason|default value type mismatch: decimal'
     trigger: {types: [decimal], states: [default-values]}
     seen: {scenario: defaults-of-many-types, step: 5}
@@ -619,3 +618,14 @@ failures:
     error: 'empty manifest file has been written'
     seen: {scenario: rewrite-empty-manifests, step: 6}
     on-v2: true
+
+  - id: rounded-default
+    about: A rewrite stores a long default beyond 2^53 as the nearest double.
+    versions: ["0.7.0"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [compact]
+    rules: [operation-matches-change]
+    scenarios: [compact-large-long-default]
+    trigger: {types: [long], states: [default-values]}
+    seen: {scenario: compact-large-long-default, step: 6}

@@ -42,7 +42,7 @@ failures:
     versions: ["0.11.0"]
     outcome: refused
     symptom: error
-    scenarios: [orc-files, mixed-formats]
+    scenarios: ["orc-*", mixed-formats]
     error: 'Invalid Parquet file. Corrupt footer'
     trigger: {states: [orc-files]}
     seen: {scenario: orc-files, step: 7}
@@ -52,7 +52,7 @@ failures:
     versions: ["0.11.0"]
     outcome: refused
     symptom: error
-    scenarios: [avro-files, mixed-formats]
+    scenarios: ["avro-*", mixed-formats]
     error: 'Invalid Parquet file. Corrupt footer'
     trigger: {states: [avro-files]}
     seen: {scenario: avro-files, step: 7}
@@ -105,3 +105,13 @@ failures:
     error: 'Column \S+ not found in table'
     trigger: {states: [added-columns]}
     seen: {scenario: branch-after-added-column, step: 8}
+
+  - id: no-geometry
+    about: It cannot open a table with a geometry or geography column.
+    versions: ["0.11.0"]
+    outcome: refused
+    symptom: error
+    scenarios: ["geometry-*", "geography-*"]
+    error: 'untagged enum TableMetadataEnum'
+    trigger: {types: [geometry, geography]}
+    seen: {scenario: geometry-null-test, step: 4}

@@ -37,12 +37,12 @@ failures:
     seen: {scenario: geography-values, step: 5}
 
   - id: no-geometry
-    about: It cannot read a geometry that has its Parquet logical type.
+    about: It cannot read a geometry.
     versions: ["2.2.0"]
     outcome: refused
     symptom: error
     scenarios: ["geometry-*"]
-    error: 'LogicalType union has no variant set'
+    error: 'LogicalType union has no variant set|incoming: Extension.*geoarrow'
     trigger: {types: [geometry]}
     seen: {scenario: geometry-values, step: 5, roles: {writer: [spark]}}
 
@@ -74,3 +74,22 @@ failures:
     error: 'unable to find column'
     trigger: {states: [branches, added-columns]}
     seen: {scenario: branch-after-added-column, step: 7}
+
+  - id: no-orc-fixed
+    about: It cannot read a fixed or a uuid column from an ORC file.
+    versions: ["2.2.0"]
+    outcome: refused
+    symptom: error
+    scenarios: [orc-fixed]
+    error: 'Cannot promote an binary to (fixed|uuid)'
+    trigger: {types: [fixed, uuid], states: [orc-files]}
+    seen: {scenario: orc-fixed, step: 5}
+
+  - id: orc-timestamp-range
+    about: It cannot read a timestamp beyond 2262 from an ORC file.
+    versions: ["2.2.0"]
+    outcome: refused
+    symptom: error
+    error: 'ORC timestamp .* is out of range for nanosecond resolution'
+    trigger: {types: [timestamp, timestamptz], states: [orc-files]}
+    seen: {scenario: orc-far-future, step: 5}

@@ -443,7 +443,7 @@ failures:
     versions: ["0.12.0"]
     outcome: refused
     symptom: error
-    operations: [insert, update, merge, overwrite]
+    operations: [insert, update, merge, overwrite, delete]
     error: '''int'' object has no attribute ''hour'''
     trigger: {states: [bucket-partitions, partitioned-by-time]}
     seen: {scenario: partition-by-time-bucket, step: 2}
@@ -519,4 +519,25 @@ failures:
     scenarios: [delete-uuid-partition]
     trigger: {states: [partitioned-by-uuid]}
     seen: {scenario: delete-uuid-partition, step: 5}
+    on-v2: true
+
+  - id: orc-instants-on-v3
+    about: On v3, it cannot read a timestamp with a zone from an ORC file.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported schema projection from timestamp\[ns'
+    trigger: {types: [timestamptz], states: [orc-files]}
+    seen: {scenario: orc-instants, step: 5}
+    format-versions: [3]
+
+  - id: range-over-null-partition
+    about: A filter with OR fails if one side is a range of a partition's source, and some partition is null.
+    versions: ["0.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [read, delete]
+    error: 'not supported between instances of ''NoneType'' and'
+    trigger: {states: [null-partitions]}
+    seen: {scenario: or-beside-null-partition, step: 5}
     on-v2: true

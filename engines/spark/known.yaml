@@ -71,7 +71,7 @@ failures:
     versions: ["*+1.10.0..1.12.0"]
     outcome: refused
     symptom: error
-    error: 'UNSUPPORTED_TIME_TYPE|Spark does not support time fields'
+    error: 'UNSUPPORTED_TIME_TYPE|Spark does not support time fields|Literals of the type "TIME" are not supported'
     trigger: {types: [time]}
     seen: {scenario: time-values, step: 6}
     on-v2: true
@@ -236,7 +236,7 @@ failures:
     outcome: refused
     symptom: error
     scenarios: ["promote-date*"]
-    error: 'TimeStampMicroVector cannot be cast to .*DateDayVector|java.lang.Integer cannot be cast to class java.lang.Long'
+    error: 'TimeStampMicroVector cannot be cast to .*DateDayVector|java.lang.Integer cannot be cast to class java.lang.Long|java.lang.Long cannot be cast to class java.lang.Integer'
     trigger: {states: [promoted-dates]}
     seen: {scenario: promote-date, step: 6, roles: {changer: [duckdb]}}
 
@@ -625,7 +625,7 @@ failures:
     versions: ["*+1.10.0..1.11.0"]
     outcome: refused
     symptom: error
-    error: '(Not a supported type|Cannot convert unsupported type to Spark): (geometry|geography)'
+    error: '(Not a supported type|Cannot convert unsupported type to Spark): (geometry|geography)|Cannot convert unknown type to Spark: (geometry|geography)'
     trigger: {types: [geometry, geography]}
     seen: {scenario: geometry-values, step: 2}
 
@@ -750,7 +750,7 @@ failures:
 
   - id: orc-null-struct-count
     about: In an ORC file, it counts no null for a field whose struct is null, so tests for null skip the file.
-    versions: ["*+1.12.0"]
+    versions: ["*+1.10.1..1.12.0"]
     outcome: corrupt
     symptom: broken-rule
     operations: [insert, update, merge, overwrite, replace, compact]
@@ -803,7 +803,7 @@ failures:
 
   - id: no-orc-partition-statistics
     about: It cannot compute partition statistics for a table whose write format is ORC.
-    versions: ["*+1.12.0"]
+    versions: ["*+1.10.1..1.12.0"]
     outcome: refused
     symptom: error
     operations: [compute-partition-stats]
@@ -821,3 +821,36 @@ failures:
     error: 'Geo(metry|graphy)Val cannot be cast to class \S+GeospatialBound'
     trigger: {types: [geometry, geography]}
     seen: {scenario: statistics-with-geography, step: 4}
+
+  - id: no-variant
+    about: With Spark 3.5, it cannot open a table with a variant column.
+    versions: ["3.5.*+1.10.1"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported type: variant'
+    trigger: {types: [variant]}
+    seen: {scenario: update-after-added-variant, step: 6}
+
+  - id: orc-last-second
+    about: In an ORC file, it stores a timestamp within the last second of 1969 one second too late.
+    versions: ["*+1.10.0..1.12.0"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [insert, update, merge, overwrite, replace, compact]
+    rules: [partition-matches-rows, operation-matches-change]
+    scenarios: [orc-partition-before-1970]
+    trigger: {types: [timestamp, timestamptz], states: [orc-files]}
+    seen: {scenario: orc-partition-before-1970, step: 3}
+    on-v2: true
+
+  - id: branch-has-old-schema
+    about: It cannot delete from a branch by a column that was added since the branch's last commit.
+    versions: ["*+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [delete, update, merge]
+    scenarios: [branch-delete-by-added-column]
+    error: 'ValidationException: Cannot find field ''\w+'' in struct'
+    trigger: {states: [branches, added-columns]}
+    seen: {scenario: branch-delete-by-added-column, step: 8}
+    on-v2: true

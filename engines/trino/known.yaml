@@ -98,13 +98,13 @@ failures:
     seen: {scenario: variant-values, step: 8, roles: {writer: [spark], rewriter: [duckdb]}}
 
   - id: no-variant-maps
-    about: It cannot read a map of variants.
+    about: It cannot read a map of variants, or an empty list of structs that have one.
     versions: ["483"]
     outcome: refused
     symptom: error
     scenarios: [variant-nested]
     error: 'keyBlock and valueBlock has different size|length of field blocks differ'
-    trigger: {types: [variant], within: [map]}
+    trigger: {types: [variant], within: [map, list]}
     seen: {scenario: variant-nested, step: 5}
 
   - id: no-unknown
@@ -443,7 +443,7 @@ failures:
     outcome: corrupt
     symptom: rows-changed
     operations: [add-column]
-    scenarios: [struct-field-default, compact-field-default]
+    scenarios: [struct-field-default, compact-field-default, update-field-default]
     trigger: {types: [struct], states: [default-values]}
     seen: {scenario: struct-field-default, step: 5}
 
@@ -485,7 +485,7 @@ failures:
     outcome: corrupt
     symptom: rows-changed
     operations: [insert, update, merge, overwrite, replace, compact]
-    scenarios: [orc-before-1970]
+    scenarios: [orc-before-1970, orc-partition-before-1970]
     rules: [metrics-match-rows, partition-matches-rows, operation-matches-change]
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     on-v2: true
@@ -644,3 +644,13 @@ failures:
     error: 'line 1:1: ''-?[\d.]+E-\d+'' is not a valid DECIMAL literal'
     trigger: {types: [decimal], states: [default-values]}
     seen: {scenario: small-decimal-default, step: 3}
+
+  - id: field-default-ignored
+    about: An update stores null where an older row's struct should give a field's default.
+    versions: ["483"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [update, merge]
+    scenarios: [update-field-default]
+    trigger: {types: [struct], states: [default-values]}
+    seen: {scenario: update-field-default, step: 5, roles: {changer: [duckdb]}}

@@ -30,8 +30,8 @@ type Fuzzer struct {
 	Coverage Coverage
 	// SetAside counts, by engine and fault, the failures that were taken for a known fault by its trigger alone.
 	SetAside map[string]int
-	// Doubt is why the first inconclusive cell could not be judged.
-	Doubt string
+	// Doubt is the first inconclusive cell, with its history.
+	Doubt *Failure
 	// Histories, Judged and Inconclusive count the histories and their cells so far.
 	Histories, Judged, Inconclusive int
 
@@ -155,13 +155,7 @@ func (f *Fuzzer) countCells(d Draft, ran []results.Cell, counted int) (stop *res
 			f.Coverage.add(d.Steps[cell.Step-1].Operation, d.features(cell.Step))
 		case cell.Outcome == results.Inconclusive:
 			f.Inconclusive++
-			f.Doubt = cmp.Or(
-				f.Doubt,
-				fmt.Sprintf(
-					"%s's %s in history %d: %s %s",
-					cell.Engine, cell.Operation, f.Histories, cell.Detail, cell.Error,
-				),
-			)
+			f.Doubt = cmp.Or(f.Doubt, &Failure{d.with(cell.Step, len(d.Steps)), cell})
 		}
 		f.tried[kind{cell.Engine, cell.Operation, versionAt(d, cell.Step)}]++
 	}

@@ -141,7 +141,7 @@ func search(t *testing.T, entries []known.Entry, engines ...*trialtest.Engine) F
 			t.Fatal(err)
 		}
 	}
-	t.Fatalf("nothing was found in %d cells, of which %d were inconclusive: %s", f.Judged, f.Inconclusive, f.Doubt)
+	t.Fatalf("nothing was found in %d cells, of which %d were inconclusive: %v", f.Judged, f.Inconclusive, f.Doubt)
 	return found
 }
 

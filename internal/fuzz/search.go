@@ -76,8 +76,8 @@ func (s Search) Run(
 		fmt.Fprintf(out, "Set aside as the known fault %s, by its trigger: %s.\n", fault,
 			prose.Count(f.SetAside[fault], "failure"))
 	}
-	if err == nil && (f.Judged == 0 || f.Inconclusive > 0) {
-		err = errors.New(strings.TrimSpace("some steps were inconclusive. " + prose.Plain(f.Doubt)))
+	if err == nil {
+		err = f.doubt(filepath.Join(o.Out, "inconclusive.yaml"))
 	}
 	if len(cases) == 0 {
 		fmt.Fprintln(out, "It found no new failure.")
@@ -92,6 +92,22 @@ func (s Search) Run(
 		runErr = errors.New("the failures that it found did not happen again, so they may be flaky")
 	}
 	return run, errors.Join(err, runErr)
+}
+
+// doubt returns why the search cannot vouch for all that it tried, and writes the first such history to a file.
+func (f *Fuzzer) doubt(file string) error {
+	if f.Doubt == nil {
+		if f.Judged == 0 {
+			return errors.New("no step was judged")
+		}
+		return nil
+	}
+	c := f.Doubt.Cell
+	why := prose.Plain(fmt.Sprintf("%s's %s: %s %s", c.Engine, c.Operation, c.Detail, c.Error))
+	return errors.Join(
+		fmt.Errorf("some steps were inconclusive. The first ends %s. %s", file, strings.TrimSpace(why)),
+		fileformat.Write(file, 0o666, fileformat.Content(f.Doubt.Draft.YAML())),
+	)
 }
 
 var errFound = errors.New("found what --until asks for")

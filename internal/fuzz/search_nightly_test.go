@@ -83,7 +83,7 @@ func rediscover(b *testing.B, seed uint64, faults []string, limit time.Duration)
 	if !errors.Is(err, context.DeadlineExceeded) {
 		must(err)
 	}
-	fmt.Printf("%d histories, %d inconclusive cells %s\nSet aside: %v\n",
+	fmt.Printf("%d histories, %d inconclusive cells %v\nSet aside: %v\n",
 		f.Histories, f.Inconclusive, f.Doubt, f.SetAside)
 	return took
 }
