@@ -116,7 +116,7 @@ failures:
     trigger: {types: [unknown]}
     seen: {scenario: unknown-values, step: 2}
     trips-others: true
-    trips-error: 'Unsupported primitive type: unknown|schema visitor: .*nil pointer|Unsupported Trino column type .* optional int32|Unsupported logical type: null'
+    trips-error: 'Unsupported primitive type: unknown|schema visitor: .*nil pointer|Unsupported Trino column type .* optional int32|Unsupported logical type: null|unhandled bound reference type: unknown'
 
   - id: geometry-as-binary
     about: Geometry and geography are stored with no logical type, which Spark and DuckDB refuse.

@@ -541,3 +541,14 @@ failures:
     trigger: {states: [null-partitions]}
     seen: {scenario: or-beside-null-partition, step: 5}
     on-v2: true
+
+  - id: branch-has-old-schema
+    about: It reads a branch with the schema of the branch's last commit, so a struct has the fields of that time.
+    versions: ["0.12.0"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [branch-after-renamed-field]
+    trigger: {types: [struct], states: [branches]}
+    seen: {scenario: branch-after-renamed-field, step: 7}
+    on-v2: true

@@ -130,7 +130,7 @@ func conditions(c state.Column, test table.Comparison, own, all []table.Value) (
 	case table.Ge:
 		return []table.Condition{is(test, middle)}
 	case table.Or:
-		return []table.Condition{{Is: test, Of: []table.Predicate{{is(table.Eq, least)}, {is(table.IsNull)}}}}
+		return []table.Condition{{Is: test, Of: []table.Predicate{{is(table.Le, least)}, {is(table.IsNull)}}}}
 	case table.Not:
 		return []table.Condition{{Is: test, Of: []table.Predicate{{is(table.Lt, least)}}}}
 	}
