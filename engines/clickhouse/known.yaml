@@ -138,3 +138,21 @@ failures:
     steps: [11]
     trigger: {operations: [read-lineage], states: [avro-files, rewritten-rows]}
     seen: {scenario: avro-files, step: 11, roles: {compactor: [spark]}}
+
+  - id: changed-field-filter
+    about: It cannot filter on a field of a struct whose fields have changed since a file was written.
+    versions: ["4.5.1"]
+    outcome: refused
+    symptom: error
+    error: 'Not found column or subcolumn'
+    trigger: {types: [struct]}
+    seen: {scenario: filter-renamed-field, step: 7}
+
+  - id: truncated-wide-decimal
+    about: It cannot read a table with truncate partitions of a decimal of 38 digits.
+    versions: ["4.5.1"]
+    outcome: refused
+    symptom: error
+    error: 'Second argument must be of native integer type.*icebergTruncate'
+    trigger: {states: [truncate-partitions, partitioned-by-decimal]}
+    seen: {scenario: truncate-null-decimal, step: 6}

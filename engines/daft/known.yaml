@@ -16,7 +16,7 @@ failures:
     outcome: wrong
     symptom: wrong-count
     operations: [read]
-    scenarios: ["partition-by-*", partitions-in-a-list, promote-partition-source]
+    scenarios: ["partition-by-*", partitions-in-a-list, promote-partition-source, "*-beside-null-partition"]
     trigger: {states: [partitioned]}
     seen: {scenario: partition-by-dates, step: 5, roles: {writer: [spark]}}
 

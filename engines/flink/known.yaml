@@ -218,7 +218,7 @@ failures:
     versions: ["2.1.0+1.12.0"]
     outcome: corrupt
     symptom: rows-changed
-    operations: [insert]
+    operations: [insert, merge, overwrite, compact]
     scenarios: [orc-before-1970]
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     seen: {scenario: orc-before-1970, step: 3}
@@ -301,3 +301,14 @@ failures:
     error: 'Cannot cast \S+ to java\.util\.(List|Map)'
     trigger: {types: [list, map]}
     seen: {scenario: collection-null-tests, step: 5}
+
+  - id: orc-last-second
+    about: In an ORC file, it stores a timestamp within the last second of 1969 one second too late.
+    versions: ["2.1.0+1.12.0"]
+    outcome: corrupt
+    symptom: rows-changed
+    operations: [insert, merge, overwrite, compact]
+    rules: [partition-matches-rows, operation-matches-change]
+    scenarios: [orc-partition-before-1970]
+    trigger: {types: [timestamp, timestamptz], states: [orc-files]}
+    seen: {scenario: orc-partition-before-1970, step: 3}

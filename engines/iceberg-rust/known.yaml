@@ -20,11 +20,11 @@ failures:
     seen: {scenario: list-field-renamed, step: 6, roles: {changer: [spark]}}
 
   - id: ignores-nested-changes
-    about: It cannot read files from before and after a field was added to a struct.
+    about: It cannot read files from before and after a field was added to a struct, or filter on a renamed one.
     versions: ["0.11.0"]
     outcome: refused
     symptom: error
-    error: 'Incorrect number of arrays for StructArray fields'
+    error: 'Incorrect number of arrays for StructArray fields|Field \w+ not found in struct'
     trigger: {types: [struct], states: [added-columns]}
     seen: {scenario: struct-fields-change, step: 10, roles: {changer: [spark]}}
 

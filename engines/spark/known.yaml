@@ -854,3 +854,14 @@ failures:
     trigger: {states: [branches, added-columns]}
     seen: {scenario: branch-delete-by-added-column, step: 8}
     on-v2: true
+
+  - id: null-passes-filter
+    about: A filter with OR and <> on a partition column also returns the partition whose value is null.
+    versions: ["*+1.12.0"]
+    outcome: wrong
+    symptom: [rows-added, wrong-count]
+    operations: [read]
+    scenarios: [not-equal-beside-null-partition]
+    trigger: {states: [null-partitions]}
+    seen: {scenario: not-equal-beside-null-partition, step: 5}
+    on-v2: true

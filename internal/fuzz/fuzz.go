@@ -40,6 +40,7 @@ type Fuzzer struct {
 	found          map[string]bool
 }
 
+// kind is a kind of step. With only an engine, it stands for all of its writes.
 type kind struct {
 	engine, operation string
 	version           int
@@ -125,8 +126,8 @@ func (f *Fuzzer) pick(random *rand.Rand, operation string, now situation, except
 	best, bestScore := "", -1.0
 	for _, participant := range f.Trial.Participants {
 		engine := participant.ID()
-		k := kind{engine, operation, now.Version}
-		weight := (float64(f.tried[k]-f.stopped[k]) + 0.2) / (float64(f.tried[k]) + 0.2)
+		// An engine that supports no write, as a reader does, soon gets none.
+		weight := f.goesOn(kind{engine, operation, now.Version}) * f.goesOn(kind{engine: engine})
 		if slices.ContainsFunc(
 			now.triggered(f.Known, engine, operation),
 			func(e known.Entry) bool { return e.Outcome != results.Nonconforming },
@@ -140,6 +141,11 @@ func (f *Fuzzer) pick(random *rand.Rand, operation string, now situation, except
 		}
 	}
 	return best
+}
+
+// goesOn estimates the share of such steps that let their history go on.
+func (f *Fuzzer) goesOn(k kind) float64 {
+	return (float64(f.tried[k]-f.stopped[k]) + 0.2) / (float64(f.tried[k]) + 0.2)
 }
 
 // countCells counts the cells after the first steps, which were counted before.
@@ -158,11 +164,17 @@ func (f *Fuzzer) countCells(d Draft, ran []results.Cell, counted int) (stop *res
 			f.Doubt = cmp.Or(f.Doubt, &Failure{d.with(cell.Step, len(d.Steps)), cell})
 		}
 		f.tried[kind{cell.Engine, cell.Operation, versionAt(d, cell.Step)}]++
+		if cell.Operation != vocab.Read {
+			f.tried[kind{engine: cell.Engine}]++
+		}
 	}
 	if last.Step == len(d.Steps) {
 		return nil
 	}
 	f.stopped[kind{last.Engine, last.Operation, versionAt(d, last.Step)}]++
+	if last.Outcome == results.Unsupported && last.Operation != vocab.Read {
+		f.stopped[kind{engine: last.Engine}]++
+	}
 	return &last
 }
 

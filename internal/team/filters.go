@@ -1,6 +1,7 @@
 package team
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -30,10 +31,13 @@ func writeTests(c state.Column) []table.Comparison {
 	return []table.Comparison{table.In, table.IsNull}
 }
 
+// neInOr is a test of its own, since an engine adds a test for null to a lone <>, and cannot to one inside an OR.
+const neInOr table.Comparison = "ne-in-or"
+
 func readTests(c state.Column) []table.Comparison {
 	tests := []table.Comparison{table.Eq, table.In, table.Lt, table.Ge, table.IsNull}
 	if c.Partitions {
-		tests = append(tests, table.Ne, table.NotNull, table.Or, table.Not)
+		tests = append(tests, table.Ne, table.NotNull, table.Or, table.Not, neInOr)
 	}
 	return tests
 }
@@ -131,6 +135,9 @@ func conditions(c state.Column, test table.Comparison, own, all []table.Value) (
 		return []table.Condition{is(test, middle)}
 	case table.Or:
 		return []table.Condition{{Is: test, Of: []table.Predicate{{is(table.Le, least)}, {is(table.IsNull)}}}}
+	case neInOr:
+		other := cmp.Or(values.Sample(c.Type, 6), least)
+		return []table.Condition{{Is: table.Or, Of: []table.Predicate{{is(table.Ne, other)}, {is(table.Eq, least)}}}}
 	case table.Not:
 		return []table.Condition{{Is: test, Of: []table.Predicate{{is(table.Lt, least)}}}}
 	}

@@ -126,6 +126,9 @@ func formsOf(operation string, columns []state.Column, does []string) (forms []f
 	}
 	if slices.Contains(does, string(table.Branch)) && (kind == table.Insert || vocab.Is(kind, vocab.RowLevel)) {
 		forms = append(forms, onBranch(forms[0]))
+		if kind == table.Delete || kind == table.Update {
+			forms = append(forms, onOlderBranch(forms[0]))
+		}
 	}
 	if vocab.MakesSnapshot(kind) {
 		forms = append(forms, withSeveralTasks(forms[0]))
@@ -183,6 +186,27 @@ func onBranch(f form) form {
 			return nil
 		}
 		return append(writes(table.Op{Kind: table.Branch, Name: scratchBranch}), steps...)
+	}
+	return f
+}
+
+// onOlderBranch makes a change on main, and then on a branch from before it, there by a column that the branch's
+// snapshot lacks.
+func onOlderBranch(f form) form {
+	f = onBranch(f)
+	plan := f.plan
+	f.name, f.Breadth, f.Also = "on-an-older-branch", Rare, vocab.AddedColumns
+	f.plan = func(d *draft) []scenario.Step {
+		steps, added := plan(d), d.model.Columns[len(d.model.Columns)-1]
+		hasValue := func(row table.Row) bool { return !row[len(row)-1].IsNull() }
+		if len(steps) == 0 || slices.ContainsFunc(d.model.Rows, hasValue) ||
+			d.stored.SchemaOf(d.stored.Snapshot(d.Snapshot())).ID == d.stored.CurrentSchemaID {
+			return nil
+		}
+		onMain, last := steps[len(steps)-1], &steps[len(steps)-1]
+		onMain.Op.Branch = ""
+		last.Op.Where = append(slices.Clip(last.Op.Where), table.Condition{Field: fieldOf(added), Is: table.IsNull})
+		return slices.Insert(steps, len(steps)-1, onMain)
 	}
 	return f
 }
