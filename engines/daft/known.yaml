@@ -191,3 +191,23 @@ failures:
     scenarios: [inexact-float-filter]
     trigger: {types: [float]}
     seen: {scenario: inexact-float-filter, step: 4}
+
+  - id: branch-has-old-schema
+    about: It reads a branch with the schema of the branch's last commit, so a struct has the fields of that time.
+    versions: ["0.7.26"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [branch-after-renamed-field]
+    trigger: {types: [struct], states: [branches]}
+    seen: {scenario: branch-after-renamed-field, step: 7}
+
+  - id: range-over-null-partition
+    about: A filter with OR fails if one side is a range of a partition's source, and some partition is null.
+    versions: ["0.7.26"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'not supported between instances of ''NoneType'' and'
+    trigger: {states: [null-partitions]}
+    seen: {scenario: or-beside-null-partition, step: 5}

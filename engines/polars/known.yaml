@@ -93,3 +93,23 @@ failures:
     error: 'ORC timestamp .* is out of range for nanosecond resolution'
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     seen: {scenario: orc-far-future, step: 5}
+
+  - id: branch-has-old-schema
+    about: It reads a branch with the schema of the branch's last commit, so a struct has the fields of that time.
+    versions: ["2.2.0"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [branch-after-renamed-field]
+    trigger: {types: [struct], states: [branches]}
+    seen: {scenario: branch-after-renamed-field, step: 7}
+
+  - id: orc-instants-on-v3
+    about: On v3, it cannot read a timestamp with a zone from an ORC file.
+    versions: ["2.2.0"]
+    outcome: refused
+    symptom: error
+    error: 'Unsupported schema projection from timestamp\[ns'
+    trigger: {types: [timestamptz], states: [orc-files]}
+    seen: {scenario: orc-instants, step: 5}
+    format-versions: [3]

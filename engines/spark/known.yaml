@@ -845,7 +845,7 @@ failures:
 
   - id: branch-has-old-schema
     about: It cannot delete from a branch by a column that was added since the branch's last commit.
-    versions: ["*+1.12.0"]
+    versions: ["*+1.11.0..1.12.0"]
     outcome: refused
     symptom: error
     operations: [delete, update, merge]
@@ -857,7 +857,7 @@ failures:
 
   - id: null-passes-filter
     about: A filter with OR and <> on a partition column also returns the partition whose value is null.
-    versions: ["*+1.12.0"]
+    versions: ["*+1.10.1..1.12.0"]
     outcome: wrong
     symptom: [rows-added, wrong-count]
     operations: [read]
