@@ -608,7 +608,7 @@ failures:
     versions: ["1.5.5"]
     outcome: corrupt
     symptom: broken-rule
-    operations: [insert, update, merge]
+    operations: [insert, update, merge, delete, truncate]
     rules: [partition-summaries-match]
     scenarios: [partition-by-nan, merge-into-nan-partition]
     trigger: {states: [partitioned-by-double]}
@@ -620,7 +620,7 @@ failures:
     versions: ["1.5.5"]
     outcome: corrupt
     symptom: broken-rule
-    operations: [insert, update, merge]
+    operations: [insert, update, merge, delete, truncate]
     rules: [partition-summaries-match]
     scenarios: [partition-by-float-nan]
     trigger: {states: [partitioned-by-float]}

@@ -487,7 +487,7 @@ failures:
     operations: [insert, update, merge, overwrite, replace, compact]
     scenarios: [orc-before-1970, orc-partition-before-1970]
     rules: [metrics-match-rows, partition-matches-rows, operation-matches-change]
-    trigger: {types: [timestamp, timestamptz], states: [orc-files]}
+    trigger: {types: [timestamp, timestamptz, timestamp_ns, timestamptz_ns], states: [orc-files]}
     on-v2: true
     seen: {scenario: orc-before-1970, step: 3}
 
@@ -499,7 +499,7 @@ failures:
     symptom: rows-changed
     operations: [insert, update, merge, overwrite, replace, compact]
     scenarios: [orc-before-1970]
-    trigger: {types: [timestamp, timestamptz], states: [orc-files]}
+    trigger: {types: [timestamp, timestamptz, timestamp_ns, timestamptz_ns], states: [orc-files]}
     on-v2: true
     seen: {scenario: orc-before-1970, step: 3}
 
@@ -654,3 +654,14 @@ failures:
     scenarios: [update-field-default]
     trigger: {types: [struct], states: [default-values]}
     seen: {scenario: update-field-default, step: 5, roles: {changer: [duckdb]}}
+
+  - id: infinite-partition
+    about: Its changelog gives zero for an infinite partition value.
+    versions: ["483"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [changes-in-infinite-partition]
+    trigger: {operations: [read-changelog], types: [float, double], states: [partitioned]}
+    seen: {scenario: changes-in-infinite-partition, step: 7}
+    on-v2: true
