@@ -629,3 +629,12 @@ failures:
     scenarios: [compact-large-long-default]
     trigger: {types: [long], states: [default-values]}
     seen: {scenario: compact-large-long-default, step: 6}
+
+  - id: no-absent-unknown
+    about: It cannot read a file from before a struct with a field of type unknown was added.
+    versions: ["0.7.0"]
+    outcome: refused
+    symptom: error
+    error: 'arrayofnull not implemented for type null'
+    trigger: {types: [unknown], within: [struct]}
+    seen: {scenario: added-struct-with-unknown, step: 5}

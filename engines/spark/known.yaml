@@ -344,14 +344,14 @@ failures:
     seen: {scenario: avro-files, step: 10}
 
   - id: one-row-id-per-file
-    about: It reads the same id for every row of an ORC or Avro file.
+    about: It reads the same id for every row of an ORC file.
     versions: ["*+1.10.0..1.10.2", "3.5.*+1.11.0"]
     outcome: wrong
     symptom: rows-changed
     operations: [read]
     scenarios: [mixed-formats]
     steps: [14]
-    trigger: {operations: [read-lineage], states: [orc-files, avro-files]}
+    trigger: {operations: [read-lineage], states: [orc-files]}
     seen: {scenario: mixed-formats, step: 14}
 
   - id: late-sequence-number
@@ -551,8 +551,8 @@ failures:
     outcome: corrupt
     symptom: failed-but-changed
     operations: [rollback, fast-forward, cherry-pick, compute-table-stats, compute-partition-stats, expire-snapshots]
-    error: 'Spark does not support time fields|Cannot convert (unsupported|unknown) type to Spark'
-    trigger: {types: [time, timestamp_ns, timestamptz_ns, geometry, geography]}
+    error: 'Spark does not support time fields|Cannot convert (unsupported|unknown) type to Spark|Unsupported type: variant'
+    trigger: {types: [time, timestamp_ns, timestamptz_ns, geometry, geography, variant]}
     seen: {scenario: rollback-with-time-column, step: 7}
     on-v2: true
 
@@ -720,7 +720,7 @@ failures:
 
   - id: sorted-uuid-buckets
     about: It cannot write to the buckets of a uuid in a sorted table.
-    versions: ["*+1.11.0..1.12.0"]
+    versions: ["*+1.10.1..1.12.0"]
     outcome: refused
     symptom: error
     operations: [insert, update, merge, overwrite, compact]
@@ -865,3 +865,24 @@ failures:
     trigger: {states: [null-partitions]}
     seen: {scenario: not-equal-beside-null-partition, step: 5}
     on-v2: true
+
+  - id: no-rewrite-of-uuid-manifests
+    about: It cannot rewrite the manifests of a table with uuid partitions.
+    versions: ["3.5.*+1.10.1"]
+    outcome: refused
+    symptom: error
+    operations: [rewrite-manifests]
+    error: 'expected java.lang.CharSequence, but was java.util.UUID'
+    trigger: {states: [partitioned-by-uuid]}
+    seen: {scenario: rewrite-uuid-manifests, step: 6}
+
+  - id: one-row-id-per-file
+    about: It reads the same id for every row of an Avro file.
+    versions: ["*+1.10.0..1.10.2"]
+    outcome: wrong
+    symptom: rows-changed
+    operations: [read]
+    scenarios: [mixed-formats]
+    trigger: {operations: [read-lineage], states: [avro-files]}
+    seen: {scenario: mixed-formats, step: 14}
+    steps: [14]
