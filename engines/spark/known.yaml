@@ -868,12 +868,13 @@ failures:
 
   - id: no-rewrite-of-uuid-manifests
     about: It cannot rewrite the manifests of a table with uuid partitions.
-    versions: ["3.5.*+1.10.1"]
+    versions: ["*+1.10.1..1.12.0"]
     outcome: refused
     symptom: error
     operations: [rewrite-manifests]
     error: 'expected java.lang.CharSequence, but was java.util.UUID'
     trigger: {states: [partitioned-by-uuid]}
+    on-v2: true
     seen: {scenario: rewrite-uuid-manifests, step: 6}
 
   - id: one-row-id-per-file

@@ -107,3 +107,18 @@ func TestRead(t *testing.T) {
 		t.Errorf(" got %s, %v\nwant %s", got, err, want)
 	}
 }
+
+func TestAnElementIsWidenedThroughItsCollection(t *testing.T) {
+	columns := []table.Column{{Name: "s", Type: typeOf(t, "struct<k:int,m:map<string,list<int>>>")}}
+	for want, path := range map[string][]string{
+		`"s"."k" SET DATA TYPE bigint`:                      {"s", "k"},
+		`"s"."m" SET DATA TYPE map(varchar, array(bigint))`: {"s", "m", "value", "element"},
+	} {
+		last := len(path) - 1
+		op := table.Op{Kind: table.WidenColumn, Within: path[:last]}
+		op.Column = table.Column{Name: path[last], Type: typeOf(t, "long")}
+		if got := newWriter(current, "c", table.Table{Columns: columns}).alteration(op); got != "ALTER COLUMN "+want {
+			t.Errorf(" got %s\nwant %s", got, want)
+		}
+	}
+}

@@ -179,3 +179,43 @@ func TestFindsAndShrinksAFaultBehindAKnownOne(t *testing.T) {
 		t.Errorf("%+v\n%s", found.Cell, found.Draft.YAML())
 	}
 }
+
+func TestALostRaceIsToldByTheStateThatItEnds(t *testing.T) {
+	cell := results.Cell{
+		Engine:    "a@1",
+		Step:      3,
+		Operation: "insert",
+		Outcome:   results.Corrupt,
+		Symptom:   results.RowsLost,
+	}
+	entries := []known.Entry{{
+		Engine: "a", ID: "first", Outcome: cell.Outcome, Symptoms: []results.Symptom{cell.Symptom},
+		Scenarios: []string{"elsewhere"},
+		Trigger:   known.Trigger{States: []string{vocab.RowIDsUnassigned, vocab.KeepsRunning}},
+	}}
+	insert := Step{Operation: "insert", Arguments: "rows: [[1]]", Engine: "a@1"}
+	for want, last := range map[string]Step{"first": {Operation: "race", parts: []Step{insert, insert}}, "": insert} {
+		d := Draft{
+			Name:    "x",
+			Columns: []table.Column{{Name: "c", Type: table.Type{Kind: table.Int}}},
+			Steps:   []Step{{Operation: "create"}, {Operation: "upgrade", Arguments: "to: 3"}, last},
+		}
+		if got := lookalike(entries, d, cell); got != want {
+			t.Errorf("a %s is taken for %q", last.Operation, got)
+		}
+	}
+}
+
+func TestAColumnGoesWithItsChanges(t *testing.T) {
+	for seed := range uint64(40) {
+		g := generator{Rand: rand.New(rand.NewPCG(seed, 1)), coverage: &Coverage{}, draft: Draft{Name: "x"}}
+		g.pick = func(string, situation) string { return "a@1" }
+		d := g.history()
+		for _, step := range d.Steps {
+			changes := regexp.MustCompile(`-(column|default): \{name: ` + step.adds + `\b`)
+			if shrunk := d.without(step.adds).YAML(); step.adds != "" && changes.Match(shrunk) {
+				t.Fatalf("seed %d: %s is still changed:\n%s", seed, step.adds, shrunk)
+			}
+		}
+	}
+}
