@@ -312,3 +312,23 @@ failures:
     scenarios: [orc-partition-before-1970]
     trigger: {types: [timestamp, timestamptz], states: [orc-files]}
     seen: {scenario: orc-partition-before-1970, step: 3}
+
+  - id: binary-in-list
+    about: An IN filter on a binary column misses its rows.
+    versions: ["2.1.0+1.12.0"]
+    outcome: wrong
+    symptom: [rows-lost, wrong-count]
+    operations: [read]
+    scenarios: [binary-list-and-extremes]
+    trigger: {types: [binary, fixed]}
+    seen: {scenario: binary-list-and-extremes, step: 5}
+
+  - id: no-binary-extremes
+    about: It cannot give the least or greatest value of a fixed or binary column.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [read]
+    error: 'aggregate function does not support type: ..(VAR)?BINARY'
+    trigger: {types: [binary, fixed, uuid]}
+    seen: {scenario: binary-list-and-extremes, step: 6}

@@ -126,8 +126,11 @@ func (f *Fuzzer) pick(random *rand.Rand, operation string, now situation, except
 	best, bestScore := "", -1.0
 	for _, participant := range f.Trial.Participants {
 		engine := participant.ID()
-		// An engine that supports no write, as a reader does, soon gets none.
-		weight := f.goesOn(kind{engine, operation, now.Version}) * f.goesOn(kind{engine: engine})
+		// An engine that only reads would use up the retries of each history.
+		if f.goesOn(kind{engine: engine}) < onlyReads {
+			continue
+		}
+		weight := f.goesOn(kind{engine, operation, now.Version})
 		if slices.ContainsFunc(
 			now.triggered(f.Known, engine, operation),
 			func(e known.Entry) bool { return e.Outcome != results.Nonconforming },
@@ -142,6 +145,9 @@ func (f *Fuzzer) pick(random *rand.Rand, operation string, now situation, except
 	}
 	return best
 }
+
+// onlyReads is the share at which an engine has been given twenty writes, and has supported none.
+const onlyReads = 0.01
 
 // goesOn estimates the share of such steps that let their history go on.
 func (f *Fuzzer) goesOn(k kind) float64 {
