@@ -80,7 +80,7 @@ func TestTheCorpusGetsItsRightVerdicts(t *testing.T) {
 	}
 }
 
-// DuckDB's fault hangs on the vectors' lengths and on the order of random names, so one rehearsal meets it and another does not.
+// DuckDB's fault hangs on the vectors' lengths and on the order of random names, so only some rehearsals meet it.
 func TestAFaultThatShowsByChanceNeverGetsGo(t *testing.T) {
 	source, _ := teamLake(t, copiesOf(t, map[string]int{"two_files": 1}), "spark")
 	inventory := saved(t, "inventory.yaml", source+`tables: [sales.*]
