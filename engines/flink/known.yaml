@@ -332,3 +332,13 @@ failures:
     error: 'aggregate function does not support type: ..(VAR)?BINARY'
     trigger: {types: [binary, fixed, uuid]}
     seen: {scenario: binary-list-and-extremes, step: 6}
+
+  - id: no-rename-of-partition-source
+    about: It cannot rename a column that the table is partitioned by.
+    versions: ["2.1.0+1.12.0"]
+    outcome: refused
+    symptom: error
+    operations: [rename-column]
+    error: 'is used as the partition keys'
+    trigger: {states: [partitioned]}
+    seen: {scenario: rename-partition-source, step: 5}

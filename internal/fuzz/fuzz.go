@@ -40,7 +40,6 @@ type Fuzzer struct {
 	found          map[string]bool
 }
 
-// kind is a kind of step. With only an engine, it stands for all of its writes.
 type kind struct {
 	engine, operation string
 	version           int
@@ -73,12 +72,10 @@ func (f *Fuzzer) Next(ctx context.Context, report func(Failure) error) error {
 	g.draft.Name = fmt.Sprintf("fuzz-%d-%d", f.Seed, f.Histories)
 	draft, cases, counted := g.history(), newRunner(options, f.Known, f.NewInV3), 0
 	stoppers := map[string][]string{}
-	for try := range maxRetries + 1 {
+	for retries := 0; retries <= maxRetries; {
 		c, err := draft.Case()
-		if err != nil && try == 0 {
+		if err != nil {
 			return fmt.Errorf("no history can be made for such a table: %w", err)
-		} else if _, err := situationAfter(draft, len(draft.Steps)); err != nil {
-			return nil //nolint:nilerr // without the step that was dropped, the history makes no sense
 		}
 		ran, err := cases.run(ctx, c)
 		if err != nil {
@@ -93,6 +90,10 @@ func (f *Fuzzer) Next(ctx context.Context, report func(Failure) error) error {
 		if stop == nil || stop.Step == 1 {
 			return nil
 		}
+		// A step that was never sent costs nothing, and most of a reader's are such.
+		if stop.Outcome != results.Unsupported {
+			retries++
+		}
 		// Another engine takes the step, so that what lies behind a known failure is still reached.
 		step := draft.Steps[stop.Step-1]
 		counted = stop.Step - 1
@@ -105,9 +106,9 @@ func (f *Fuzzer) Next(ctx context.Context, report func(Failure) error) error {
 		case step.Engine != "":
 			draft = draft.with(counted, stop.Step, step)
 		case step.adds != "":
-			draft = draft.without(step.adds)
+			draft = draft.without(step.adds).sensible()
 		default:
-			draft = draft.with(counted, stop.Step)
+			draft = draft.with(counted, stop.Step).sensible()
 		}
 	}
 	return nil
@@ -126,11 +127,8 @@ func (f *Fuzzer) pick(random *rand.Rand, operation string, now situation, except
 	best, bestScore := "", -1.0
 	for _, participant := range f.Trial.Participants {
 		engine := participant.ID()
-		// An engine that only reads would use up the retries of each history.
-		if f.goesOn(kind{engine: engine}) < onlyReads {
-			continue
-		}
-		weight := f.goesOn(kind{engine, operation, now.Version})
+		k := kind{engine, operation, now.Version}
+		weight := (float64(f.tried[k]-f.stopped[k]) + 0.2) / (float64(f.tried[k]) + 0.2)
 		if slices.ContainsFunc(
 			now.triggered(f.Known, engine, operation),
 			func(e known.Entry) bool { return e.Outcome != results.Nonconforming },
@@ -144,14 +142,6 @@ func (f *Fuzzer) pick(random *rand.Rand, operation string, now situation, except
 		}
 	}
 	return best
-}
-
-// onlyReads is the share at which an engine has been given twenty writes, and has supported none.
-const onlyReads = 0.01
-
-// goesOn estimates the share of such steps that let their history go on.
-func (f *Fuzzer) goesOn(k kind) float64 {
-	return (float64(f.tried[k]-f.stopped[k]) + 0.2) / (float64(f.tried[k]) + 0.2)
 }
 
 // countCells counts the cells after the first steps, which were counted before.
@@ -170,17 +160,11 @@ func (f *Fuzzer) countCells(d Draft, ran []results.Cell, counted int) (stop *res
 			f.Doubt = cmp.Or(f.Doubt, &Failure{d.with(cell.Step, len(d.Steps)), cell})
 		}
 		f.tried[kind{cell.Engine, cell.Operation, versionAt(d, cell.Step)}]++
-		if cell.Operation != vocab.Read {
-			f.tried[kind{engine: cell.Engine}]++
-		}
 	}
 	if last.Step == len(d.Steps) {
 		return nil
 	}
 	f.stopped[kind{last.Engine, last.Operation, versionAt(d, last.Step)}]++
-	if last.Outcome == results.Unsupported && last.Operation != vocab.Read {
-		f.stopped[kind{engine: last.Engine}]++
-	}
 	return &last
 }
 

@@ -219,3 +219,18 @@ func TestAColumnGoesWithItsChanges(t *testing.T) {
 		}
 	}
 }
+
+func TestAHistoryGoesOnWithoutTheStepsThatRestOnADroppedOne(t *testing.T) {
+	d := Draft{
+		Name:    "x",
+		Columns: []table.Column{{Name: "c", Type: table.Type{Kind: table.Int}}},
+		Steps: []Step{
+			{Operation: "create"},
+			{Operation: "read", Arguments: "where: {gone: 1}"},
+			{Operation: "insert", Arguments: "rows: [[1]]"},
+		},
+	}
+	if steps := d.sensible().Steps; len(steps) != 2 || steps[1].Operation != "insert" {
+		t.Errorf("%+v", steps)
+	}
+}

@@ -46,6 +46,18 @@ func situationAfter(d Draft, n int) (situation, error) {
 	return s, nil
 }
 
+// sensible returns the draft without the steps that rested on one which has gone.
+func (d Draft) sensible() Draft {
+	kept := d.with(1, len(d.Steps))
+	for _, step := range d.Steps[1:] {
+		longer := kept.with(len(kept.Steps), len(kept.Steps), step)
+		if _, err := situationAfter(longer, len(longer.Steps)); err == nil {
+			kept = longer
+		}
+	}
+	return kept
+}
+
 var lasting = map[table.OpKind]string{
 	table.EqualityDelete: vocab.EqualityDeletes,
 	table.AddColumn:      vocab.AddedColumns,
