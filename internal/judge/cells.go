@@ -232,13 +232,14 @@ func aftermath(h *history.History, reads []int) map[string]string {
 }
 
 // settleCauses decides which failures follow from an earlier violation. One
-// does not if the same engine fails in the same way on a table that broke no rule.
-func settleCauses(cells []results.Cell) {
+// does not if the same engine fails in the same way on a table that broke no rule,
+// unless a known fault explains that failure.
+func settleCauses(cells []results.Cell, entries []known.Entry) {
 	// Some engines begin the messages of different faults with the same long words.
 	way := func(cell *results.Cell) string { return cell.Engine + signature(cell, 200) }
 	clean := map[string]bool{}
 	for i := range cells {
-		if cells[i].Blamed() {
+		if cells[i].Blamed() && known.Match(entries, &cells[i]) == nil {
 			clean[way(&cells[i])] = true
 		}
 	}

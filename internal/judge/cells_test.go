@@ -110,7 +110,22 @@ func TestAnErrorWithAnothersBeginningKeepsItsCause(t *testing.T) {
 		refusal("Failed to read next record", "write"),
 		refusal("Failed to decode value as UTF-8", "write"),
 	}
-	if settleCauses(cells); cells[1].CausedBy != "" || cells[2].CausedBy != "write" {
+	if settleCauses(cells, nil); cells[1].CausedBy != "" || cells[2].CausedBy != "write" {
 		t.Errorf("the causes are %q and %q", cells[1].CausedBy, cells[2].CausedBy)
+	}
+}
+
+func TestAnErrorKeepsItsCauseIfAKnownFaultGivesItElsewhere(t *testing.T) {
+	elsewhere := results.Cell{
+		Engine: "a@1", Scenario: "orc", Outcome: results.Refused, Symptom: results.Error, Error: "not fixed",
+	}
+	tripped := elsewhere
+	tripped.Scenario, tripped.CausedBy = "parquet", "write"
+	entry := known.Entry{
+		Engine: "a", Outcome: results.Refused, Symptoms: []results.Symptom{results.Error}, Scenarios: []string{"orc"},
+	}
+	cells := []results.Cell{elsewhere, tripped}
+	if settleCauses(cells, []known.Entry{entry}); cells[1].CausedBy != "write" {
+		t.Errorf("the cause is %q", cells[1].CausedBy)
 	}
 }

@@ -22,7 +22,7 @@ func Run(h *history.History) *results.Results {
 	for _, c := range h.Cases {
 		r.Cells = append(r.Cells, caseCells(h, c, entries)...)
 	}
-	settleCauses(r.Cells)
+	settleCauses(r.Cells, entries)
 	markKnown(r.Cells, entries)
 	r.Findings = findings(r, entries)
 	if r.Run.Profile != results.RehearsalProfile {
