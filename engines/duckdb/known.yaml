@@ -747,3 +747,14 @@ failures:
     trigger: {types: [fixed]}
     seen: {scenario: rename-beside-fixed, step: 4}
     on-v2: true
+
+  - id: promotion-keeps-date-default
+    about: It cannot promote a date column that has a default, as it sends the default unchanged.
+    versions: ["1.5.5"]
+    outcome: refused
+    symptom: error
+    operations: [widen-column]
+    scenarios: [promote-date-with-default]
+    error: 'Request returned HTTP 500'
+    trigger: {states: [promoted-dates, default-values]}
+    seen: {scenario: promote-date-with-default, step: 5}

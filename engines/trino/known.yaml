@@ -292,7 +292,7 @@ failures:
     versions: ["483"]
     outcome: refused
     symptom: error
-    operations: [add-column]
+    operations: [add-column, set-default]
     error: 'Unsupported default value type: timestamp\(9\)'
     trigger: {types: [timestamp_ns], states: [default-values]}
     seen: {scenario: nanosecond-default, step: 4}

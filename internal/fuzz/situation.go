@@ -32,8 +32,9 @@ func situationAfter(d Draft, n int) (situation, error) {
 			s.Table = s.Mark(step.Name)
 		}
 		for _, write := range slices.Backward(step.Writes()) {
-			if write.Op.Kind == table.Tag && len(s.Rows) == 0 {
-				return s, errors.New("the table may have no snapshot to tag")
+			if kind := write.Op.Kind; kind == table.Tag && len(s.Rows) == 0 ||
+				kind == table.PartitionStats && len(s.PartitionBy) == 0 {
+				return s, errors.New("the table may have no snapshot to tag, or has no partition to describe")
 			}
 			if s.Table, err = s.Apply(write.Op); err != nil {
 				return s, errors.Join(errors.New("a step cannot be made"), err)

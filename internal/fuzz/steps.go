@@ -184,8 +184,6 @@ func (g *generator) changeTable(s *Step) bool {
 	case table.Repartition:
 		field, transform := g.partitionField(g.now.Columns)
 		s.Arguments, s.features = "partition-by: ["+field+"]", []feature{transform}
-	case table.PartitionStats:
-		return len(g.now.PartitionBy) > 0
 	case table.Branch:
 		s.Arguments = "name: " + g.newName("b")
 	case table.Tag:

@@ -76,12 +76,12 @@ func readForms(operation string, columns []state.Column) []form {
 	}
 	byKey := common("by-key", func(d *draft) []scenario.Step { return d.byKey(d.model.Columns) }).aimed()
 	byKey.Also = state.LaterInManifest
-	shortcut := func(q func(*draft) table.Query) planner {
+	shortcut := func(plan planner) planner {
 		return func(d *draft) []scenario.Step {
 			if d.Large() || len(d.key.fields) == 0 || d.key.fields[0].Type.Has(table.Double, table.UUID) {
 				return nil
 			}
-			return read(q(d))
+			return plan(d)
 		}
 	}
 	forms := []form{
@@ -93,12 +93,9 @@ func readForms(operation string, columns []state.Column) []form {
 			return read(table.Query{Columns: d.model.Columns})
 		}),
 		byKey,
-		choice(vocab.MinMax, shortcut(func(d *draft) table.Query {
-			first := table.Index(d.model.Columns, d.key.fields[0].Path[0])
-			return table.Query{Columns: d.model.Columns[first : first+1], MinMax: true}
-		})),
-		choice(vocab.Limit, shortcut(func(d *draft) table.Query {
-			return table.Query{Columns: d.identifying(), Limit: 3}
+		choice(vocab.MinMax, shortcut((*draft).extremes)),
+		choice(vocab.Limit, shortcut(func(d *draft) []scenario.Step {
+			return read(table.Query{Columns: d.identifying(), Limit: 3})
 		})),
 		withSeveralTasks(rare("", (*draft).readKeys)),
 	}
@@ -113,6 +110,18 @@ func readForms(operation string, columns []state.Column) []form {
 		steps[0].Uncounted = !f.column.Partitions || test != table.Lt && test != table.IsNull && test != table.Or
 		return steps
 	})...)
+}
+
+// extremes asks for those of one column of each type. Engines differ on how NaN, -0 and uuids order.
+func (d *draft) extremes() (steps []scenario.Step) {
+	asked := map[table.Kind]bool{table.Float: true, table.Double: true, table.UUID: true}
+	for _, c := range d.model.Columns {
+		if scenario.Comparable(c.Type) && !asked[c.Type.Kind] {
+			asked[c.Type.Kind] = true
+			steps = append(steps, read(table.Query{Columns: []table.Column{c}, MinMax: true})...)
+		}
+	}
+	return steps
 }
 
 // allRows reads a large table's window in full, since that covers what a fingerprint of a few columns cannot see.
