@@ -38,6 +38,8 @@ func readTests(c state.Column) []table.Comparison {
 	tests := []table.Comparison{table.Eq, table.In, table.Lt, table.Ge, table.IsNull}
 	if c.Partitions {
 		tests = append(tests, table.Ne, table.NotNull, table.Or, table.Not, neInOr)
+	} else if len(c.Path) > 1 {
+		tests = append(tests, table.Ne)
 	}
 	return tests
 }
