@@ -234,3 +234,21 @@ func TestAHistoryGoesOnWithoutTheStepsThatRestOnADroppedOne(t *testing.T) {
 		t.Errorf("%+v", steps)
 	}
 }
+
+func TestAMarkFollowsAnInsertOnMain(t *testing.T) {
+	for branch, sensible := range map[string]bool{"": true, ", branch: b": false} {
+		d := Draft{
+			Name:    "x",
+			Columns: []table.Column{{Name: "c", Type: table.Type{Kind: table.Int}}},
+			Steps: []Step{
+				{Operation: "create"},
+				{Operation: "branch", Arguments: "name: b"},
+				{Operation: "insert", Arguments: "rows: [[1]]" + branch},
+				{Operation: "mark", Arguments: "name: m"},
+			},
+		}
+		if _, err := situationAfter(d, len(d.Steps)); (err == nil) != sensible {
+			t.Errorf("%q: %v", branch, err)
+		}
+	}
+}

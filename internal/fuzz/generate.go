@@ -209,7 +209,7 @@ func (g *generator) addStep(operation string) {
 	}
 	switch kind := table.OpKind(operation); {
 	case kind == table.Tag, kind == table.Rollback:
-		// A mark is read with the schema of its snapshot, so that must be a new one.
+		// A mark has to follow an insert.
 		if g.pick("insert", g.now) == "" {
 			return
 		}

@@ -27,15 +27,21 @@ func situationAfter(d Draft, n int) (situation, error) {
 	if err != nil {
 		return s, err
 	}
+	var previous table.Op
 	for _, step := range c.Scenario.Steps[:n] {
+		// A mark is read with the schema of its snapshot, so that must be a new one.
+		marks := step.Operation == scenario.Mark || step.Op.Kind == table.Tag
+		if marks && (previous.Kind != table.Insert || previous.Branch != "") {
+			return s, errors.New("a mark does not follow an insert on main")
+		}
+		if step.Op.Kind == table.PartitionStats && len(s.PartitionBy) == 0 {
+			return s, errors.New("the table has no partition to describe")
+		}
+		previous = step.Op
 		if step.Operation == scenario.Mark {
 			s.Table = s.Mark(step.Name)
 		}
 		for _, write := range slices.Backward(step.Writes()) {
-			if kind := write.Op.Kind; kind == table.Tag && len(s.Rows) == 0 ||
-				kind == table.PartitionStats && len(s.PartitionBy) == 0 {
-				return s, errors.New("the table may have no snapshot to tag, or has no partition to describe")
-			}
 			if s.Table, err = s.Apply(write.Op); err != nil {
 				return s, errors.Join(errors.New("a step cannot be made"), err)
 			}

@@ -188,8 +188,6 @@ func (g *generator) changeTable(s *Step) bool {
 		s.Arguments = "name: " + g.newName("b")
 	case table.Tag:
 		s.Arguments = "name: " + g.newName("m")
-		last := g.draft.Steps[len(g.draft.Steps)-1]
-		return last.Operation == "insert" && !strings.Contains(last.Arguments, "branch")
 	case table.FastForward, table.CherryPick:
 		s.Arguments = "from: " + newest(branches)
 	case table.Rollback:
