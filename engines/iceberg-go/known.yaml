@@ -640,12 +640,12 @@ failures:
     seen: {scenario: added-struct-with-unknown, step: 5}
 
   - id: struct-field-not-equal
-    about: A filter with <> on a text field of a struct panics in a goroutine of its own, which ends the process.
+    about: A filter with <> on a text field of a struct can panic in a goroutine of its own, which ends the process.
     versions: ["0.7.0"]
     outcome: crashed
     symptom: died
     operations: [read]
     scenarios: [struct-field-not-equal]
     trigger: {types: [struct]}
-    seen: {scenario: struct-field-not-equal, step: 5}
+    seen: {scenario: struct-field-not-equal, step: 5, roles: {writer: [iceberg-go]}}
     on-v2: true

@@ -6,6 +6,7 @@ columns:
 steps:
   - create: {format-version: 2, mode: merge-on-read}
   - insert: {rows: [[1, {floor: 1, city: Oslo}], [2, {floor: 2, city: Pune}]]}
+    by: writer
   - require: {data-files: 1}
   - upgrade: {to: 3}
   - read: {where: {place.city: {ne: Pune}}}
