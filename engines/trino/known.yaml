@@ -632,7 +632,7 @@ failures:
     symptom: error
     operations: [update, merge]
     error: 'cannot use NaN as range bound'
-    trigger: {states: [partitioned]}
+    trigger: {states: [partitioned-by-double]}
     seen: {scenario: merge-into-nan-partition, step: 5}
     on-v2: true
 

@@ -104,7 +104,8 @@ func TestSilentLossIsNeverSafeAndV2IsToldApart(t *testing.T) {
 				}
 			}
 			deletes := w.Kind == vocab.KindOfWork("delete") && (card.Name == "spark" || card.Name == "trino")
-			if deletes && !strings.Contains(why(card, w), "new on v3: retry-renumbers-rows; on v2 too: ") {
+			fresh, _, both := strings.Cut(why(card, w), "; on v2 too: ")
+			if deletes && (!both || !strings.Contains(fresh, "new on v3: retry-renumbers-rows")) {
 				t.Errorf("%s's deletes are %s: %s", card.ID, w.Rating, why(card, w))
 			}
 		}
