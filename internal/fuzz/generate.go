@@ -172,8 +172,7 @@ func (g *generator) partitionField(columns []table.Column) (string, feature) {
 
 // add appends a step, unless it makes no sense at this point.
 func (g *generator) add(step Step) bool {
-	longer := g.draft.with(len(g.draft.Steps), len(g.draft.Steps), step)
-	now, err := situationAfter(longer, len(longer.Steps))
+	longer, now, err := g.draft.then(step)
 	if err == nil {
 		g.draft, g.now = longer, now
 	}

@@ -53,12 +53,18 @@ func situationAfter(d Draft, n int) (situation, error) {
 	return s, nil
 }
 
+// then returns the draft with one more step, and the situation after it. A step that makes no sense is an error.
+func (d Draft) then(step Step) (Draft, situation, error) {
+	longer := d.with(len(d.Steps), len(d.Steps), step)
+	now, err := situationAfter(longer, len(longer.Steps))
+	return longer, now, err
+}
+
 // sensible returns the draft without the steps that rested on one which has gone.
 func (d Draft) sensible() Draft {
 	kept := d.with(1, len(d.Steps))
 	for _, step := range d.Steps[1:] {
-		longer := kept.with(len(kept.Steps), len(kept.Steps), step)
-		if _, err := situationAfter(longer, len(longer.Steps)); err == nil {
+		if longer, _, err := kept.then(step); err == nil {
 			kept = longer
 		}
 	}
