@@ -103,9 +103,11 @@ func TestSilentLossIsNeverSafeAndV2IsToldApart(t *testing.T) {
 					t.Errorf("%s's %s are safe in spite of %s", card.ID, w.Kind, f.ID)
 				}
 			}
-			deletes := w.Kind == vocab.KindOfWork("delete") && (card.Name == "spark" || card.Name == "trino")
-			fresh, _, both := strings.Cut(why(card, w), "; on v2 too: ")
-			if deletes && (!both || !strings.Contains(fresh, "new on v3: retry-renumbers-rows")) {
+			want := map[string]string{
+				"spark": "new on v3: retry-renumbers-rows; on v2 too: ",
+				"trino": "new on v3: retry-renumbers-rows; new on v3: field-default-ignored; on v2 too: ",
+			}[card.Name]
+			if w.Kind == vocab.KindOfWork("delete") && !strings.Contains(why(card, w), want) {
 				t.Errorf("%s's deletes are %s: %s", card.ID, w.Rating, why(card, w))
 			}
 		}
